@@ -5,157 +5,28 @@
 
 #include <wick/tensor/factories.h>
 
-#include <atomic>
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/tiled_product.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/vector-inl.h"
+#include "cpu/register_tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::HWY_NAMESPACE {
 namespace {
 
-// A tile's sums, one row of b and one element of a must fit the registers: 24 + 4 + 1 of 32, or 12 + 2 + 1 of 16.
-// Each row also takes a general register, which allows no more than 8.
-constexpr bool kHas32Registers = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3;
-constexpr int kMostVectors = kHas32Registers ? 4 : 2;
-constexpr int rowsFor(int vectors) { return vectors == kMostVectors ? 6 : 8; }
-
 // A panel of b, kDepthBlock by one tile's width, is 64 KiB at most; a block of a is 384 KiB in Float32. Both stay in
 // L2.
 constexpr int64_t kDepthBlock = 256;
 constexpr int64_t kRowBlock = 384;
-constexpr int64_t kCacheLine = 64;
+// A group of panels takes a quarter of the smaller L2 that goes with 16 registers.
+constexpr int64_t kGroupBytes = 128 << 10;
 // Copying a panel together pays when this many rows read it.
 constexpr int64_t kRowsWorthPacking = 48;
 // An operand with a side this long is unlikely to be in L2.
 constexpr int64_t kLongSide = 2048;
 // Up to this many rows, dot products beat transposing b.
 constexpr int64_t kMostDotRows = 3;
-
-/// Spreads the fetching of a product's `upcoming` over its tiles.
-template <class T>
-struct Prefetcher {
-  Prefetcher() = default;
-  /// The tiles will have `tileRows` rows in all.
-  Prefetcher(std::span<const T> now, std::span<const T> later, int64_t tileRows)
-      : now(now), later(later), forRow(ceilDiv(std::ssize(now) + std::ssize(later), tileRows)) {}
-
-  void fetchFor(int64_t rows) {
-    if (now.empty()) std::swap(now, later);
-    const size_t count = std::min(now.size(), forRow * rows);
-    for (size_t i = 0; i < count; i += kCacheLine / sizeof(T)) __builtin_prefetch(&now[i], 0, 2);
-    now = now.subspan(count);
-  }
-
-  std::span<const T> now;
-  std::span<const T> later;
-  size_t forRow = 0;  ///< elements for each row of a tile
-};
-
-/// Some rows of a, times a panel of b whose rows are whole vectors.
-template <class T>
-struct Panel {
-  int64_t rows;
-  int64_t columns;
-  int64_t depth;
-  const T* a;
-  const int64_t* aRows;
-  const int64_t* aDepths;
-  const T* b;
-  const int64_t* bDepths;
-  T* c;
-  const int64_t* cRows;
-  bool accumulate;
-  T scale;
-  const T* bias;
-  Prefetcher<T> prefetcher;
-};
-
-template <int Rows, int Vectors, class T>
-HWY_INLINE void storeTile(const Panel<T>& panel, const int64_t* cRows, const Vector<T> (&sums)[Rows][Vectors]) {
-  using V = Vector<T>;
-  const V scale(panel.scale);
-  const int64_t lastCount = panel.columns - (Vectors - 1) * kLanes<T>;
-  T* const firstColumn = panel.c;
-  // A test for each row, or for each vector, would take longer than the stores.
-  const auto storeAll = [&](int64_t count, const auto& addend) HWY_ATTR __attribute__((always_inline)) {
-    WICK_UNROLL for (int i = 0; i < Rows; ++i) {
-      T* c = firstColumn + cRows[i];
-      WICK_UNROLL for (int j = 0; j < Vectors; ++j) {
-        const int64_t lanes = j + 1 < Vectors ? kLanes<T> : count;
-        store(multiplyAdd(sums[i][j], scale, addend(c + j * kLanes<T>, j, lanes)), c + j * kLanes<T>, lanes);
-      }
-    }
-  };
-  if (panel.accumulate) {
-    const auto old = [](const T* c, int /*j*/, int64_t lanes) HWY_ATTR { return load(c, lanes); };
-    return lastCount == kLanes<T> ? storeAll(kLanes<T>, old) : storeAll(std::min(lastCount, kLanes<T> - 1), old);
-  }
-  V biases[Vectors];
-  WICK_UNROLL for (int j = 0; j < Vectors; ++j) {
-    biases[j] =
-        panel.bias != nullptr ? load(panel.bias + j * kLanes<T>, j + 1 < Vectors ? kLanes<T> : lastCount) : V(0);
-  }
-  const auto bias = [&](const T* /*c*/, int j, int64_t /*lanes*/) HWY_ATTR { return biases[j]; };
-  lastCount == kLanes<T> ? storeAll(kLanes<T>, bias) : storeAll(std::min(lastCount, kLanes<T> - 1), bias);
-}
-
-/// The tiles of the rows [firstRow, endRow).
-template <int Rows, int Vectors, class T>
-HWY_NOINLINE void multiplyTiles(Panel<T>& panel, int64_t firstRow, int64_t endRow) {
-  using V = Vector<T>;
-  for (; firstRow < endRow; firstRow += Rows) {
-    if (panel.prefetcher.forRow > 0) panel.prefetcher.fetchFor(Rows);
-    // The tile's own lines of c arrive while it computes.
-    WICK_UNROLL for (int i = 0; i < Rows; ++i) {
-      WICK_UNROLL for (int64_t j = 0; j < Vectors * kLanes<T>; j += kCacheLine / sizeof(T))
-          __builtin_prefetch(panel.c + panel.cRows[firstRow + i] + j, 1);
-    }
-    const T* a[Rows];
-    V sums[Rows][Vectors];
-    WICK_UNROLL for (int i = 0; i < Rows; ++i) {
-      a[i] = panel.a + panel.aRows[firstRow + i];
-      WICK_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] = V(0);
-    }
-
-    // Counting up to 0 saves the register that a bound would take.
-    const int64_t* aDepths = panel.aDepths + panel.depth;
-    const int64_t* bDepths = panel.bDepths + panel.depth;
-    const T* b = panel.b;
-    int64_t k = -panel.depth;
-    do {
-      V row[Vectors];
-      WICK_UNROLL for (int j = 0; j < Vectors; ++j) row[j] = load(b + bDepths[k] + j * kLanes<T>);
-      const int64_t offset = aDepths[k];
-      WICK_UNROLL for (int i = 0; i < Rows; ++i) {
-        const V element(a[i][offset]);
-        WICK_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] = multiplyAdd(element, row[j], sums[i][j]);
-      }
-    } while (++k != 0);
-    // Keeps the compiler from holding the offsets of c in registers through the loop.
-    std::atomic_signal_fence(std::memory_order_seq_cst);
-    storeTile(panel, panel.cRows + firstRow, sums);
-  }
-}
-
-template <int Vectors, class T>
-void multiplyPanel(Panel<T>& panel) {
-  if constexpr (Vectors > 1) {
-    if (panel.columns <= (Vectors - 1) * kLanes<T>) return multiplyPanel<Vectors - 1>(panel);
-  }
-  constexpr int kRows = rowsFor(Vectors);
-  const int64_t rows = panel.rows;
-  // Two tiles of 4 rows are faster than one of 6 and one of 2.
-  const int64_t whole = kRows == 6 && rows % 6 == 2 && rows > 2 ? rows - 8 : rows - rows % kRows;
-  const int64_t fours = rows - (rows - whole) % 4;
-  if (whole > 0) multiplyTiles<kRows, Vectors>(panel, 0, whole);
-  if (whole < fours) multiplyTiles<4, Vectors>(panel, whole, fours);
-  if (fours + 2 <= rows) multiplyTiles<2, Vectors>(panel, fours, fours + 2);
-  if (rows % 2 != 0) multiplyTiles<1, Vectors>(panel, rows - 1, rows);
-}
 
 constexpr auto kCounting = [] {
   std::array<int64_t, kRowBlock> table{};
@@ -172,14 +43,35 @@ const int64_t* tableOf(Offsets offsets, int64_t first, int64_t count, int64_t* b
   return buffer;
 }
 
+template <class T>
+constexpr int64_t kWidth = kMostVectors* kLanes<T>;
+
+template <class T>
+int64_t paddedWidth(int64_t columns) {
+  return ceilDiv(columns, kLanes<T>) * kLanes<T>;
+}
+
+constexpr std::array<int64_t, kDepthBlock> multiplesOf(int64_t stride) {
+  std::array<int64_t, kDepthBlock> table{};
+  for (int64_t i = 0; i < kDepthBlock; ++i) table[i] = i * stride;
+  return table;
+}
+
+constexpr auto kStripDepths = multiplesOf(kStripRows);
+
 /// The offsets of the rows of a packed panel, by its number of vectors less 1.
 template <class T>
 constexpr auto kPackedDepths = [] {
   std::array<std::array<int64_t, kDepthBlock>, kMostVectors> tables{};
-  for (int64_t i = 0; i < kMostVectors * kDepthBlock; ++i)
-    tables[i / kDepthBlock][i % kDepthBlock] = i % kDepthBlock * (i / kDepthBlock + 1) * kLanes<T>;
+  for (int i = 0; i < kMostVectors; ++i) tables[i] = multiplesOf((i + 1) * kLanes<T>);
   return tables;
 }();
+
+template <class T>
+void usePacked(Panel<T>& panel, const T* b) {
+  panel.b = b;
+  panel.bDepths = kPackedDepths<T>[(panel.columns - 1) / kLanes<T>].data();
+}
 
 /// Copies the panel's part of b to rows of `width` elements, padded with zeros.
 template <class T>
@@ -219,21 +111,128 @@ Prefetcher<T> nextBlocks(const TiledProduct<T>& p, int64_t row, int64_t k, int64
   return {block(p.a, k, end, p.rows), block(p.b, k, end, p.columns), tileRows};
 }
 
+/// Some rows and some of the depth, for all columns.
+template <class T>
+struct ProductBlock {
+  void moveTo(Panel<T>& panel, int64_t column) const {
+    panel.columns = std::min(kWidth<T>, product.columns - column);
+    panel.b = b + column * product.bColumnStride;
+    panel.bDepths = bDepths;
+    panel.c = c + column;
+    panel.bias = product.bias != nullptr ? product.bias + column : nullptr;
+  }
+
+  const TiledProduct<T>& product;
+  int64_t firstDepth;
+  const T* b;
+  const int64_t* bDepths;
+  T* c;
+};
+
+/// One panel of b stays in L1 while all rows pass.
+template <class T>
+HWY_INLINE void multiplyPanelByPanel(const ProductBlock<T>& block, Panel<T>& panel, T* packed) {
+  const TiledProduct<T>& product = block.product;
+  for (int64_t column = 0; column < product.columns; column += kWidth<T>) {
+    block.moveTo(panel, column);
+    const int64_t width = paddedWidth<T>(panel.columns);
+    bool dense = product.bDepths.stride == width;
+    if (product.packed) {
+      usePacked(panel, block.b + column * product.depth + block.firstDepth * width);
+      dense = true;
+    } else if (product.bColumnStride != 1 || panel.columns != width || (!dense && panel.rows >= kRowsWorthPacking)) {
+      pack(product, panel, packed, width);
+      usePacked(panel, packed);
+      dense = true;
+    }
+    panel.walk = dense && product.aDepths.stride == 1 ? Walk::AlongRows : Walk::ByTables;
+    multiplyPanel<kMostVectors>(panel);
+  }
+}
+
+/// The panels of the columns [first, end), one after another.
+template <class T>
+void packGroup(const ProductBlock<T>& block, Panel<T>& panel, int64_t first, int64_t end, T* to) {
+  // Where it can, this reads b in the order of its memory.
+  const int64_t whole = block.product.bColumnStride == 1 ? end - (end - first) % kWidth<T> : first;
+  const int64_t depth = panel.depth;
+  for (int64_t k = 0; first < whole && k < depth; ++k) {
+    constexpr int64_t kRowsAhead = 8;
+    const T* from = block.b + block.bDepths[k];
+    const T* ahead = block.b + block.bDepths[std::min(k + kRowsAhead, depth - 1)];
+    for (int64_t column = first; column < whole; column += kWidth<T>) {
+      __builtin_prefetch(ahead + column);
+      WICK_UNROLL for (int64_t j = 0; j < kWidth<T>; j += kLanes<T>)
+          store(load(from + column + j), to + (column - first) * depth + k * kWidth<T> + j);
+    }
+  }
+  for (int64_t column = whole; column < end; column += kWidth<T>) {
+    block.moveTo(panel, column);
+    pack(block.product, panel, to + (column - first) * depth, paddedWidth<T>(panel.columns));
+  }
+}
+
+/// Copies `rows` rows of a column-major a to (depth, kStripRows), and asks for those of the next strip.
+template <class T>
+void packStrip(const T* a, const int64_t* depths, int64_t rows, int64_t depth, T* to) {
+  for (int64_t k = 0; k < depth; ++k) {
+    const T* from = a + depths[k];
+    for (int64_t i = 0; i < rows; i += kLanes<T>) store(load(from + i, rows - i), to + k * kStripRows + i);
+    for (int64_t i = 2 * kStripRows - 1; i >= kStripRows; i -= kCacheLine / sizeof(T))
+      __builtin_prefetch(from + i, 0, 2);
+  }
+}
+
+/// A narrow tile would read all of a again for each of its many panels, and write c a cache line to a row. Instead, a
+/// group of panels stays in L2, and each strip of rows meets all of them.
+template <class T>
+HWY_NOINLINE void multiplyStripByStrip(const ProductBlock<T>& block, Panel<T>& whole) {
+  const TiledProduct<T>& product = block.product;
+  HWY_ALIGN T packed[kGroupBytes / sizeof(T)];
+  HWY_ALIGN T strip[kDepthBlock * kStripRows];
+  const int64_t panels = ceilDiv(product.columns, kWidth<T>);
+  const int64_t groups = ceilDiv(panels, std::ssize(packed) / (whole.depth * kWidth<T>));
+  const int64_t groupColumns = ceilDiv(panels, groups) * kWidth<T>;
+
+  Panel<T> panel = whole;
+  const bool columnMajor = product.aRows.stride == 1 && product.aDepths.stride > kStripRows;
+  panel.walk = columnMajor ? Walk::InStrip : product.aDepths.stride == 1 ? Walk::AlongRows : Walk::ByTables;
+  if (columnMajor) {
+    panel.a = strip;
+    panel.aDepths = kStripDepths.data();
+  }
+  for (int64_t first = 0; first < product.columns; first += groupColumns) {
+    const int64_t end = std::min(first + groupColumns, product.columns);
+    packGroup(block, panel, first, end, packed);
+    for (int64_t row = 0; row < whole.rows; row += kStripRows) {
+      panel.rows = std::min(kStripRows, whole.rows - row);
+      panel.aRows = columnMajor ? kCounting.data() : whole.aRows + row;
+      panel.cRows = whole.cRows + row;
+      if (columnMajor) packStrip(whole.a + whole.aRows[row], whole.aDepths, panel.rows, whole.depth, strip);
+      for (int64_t column = first; column < end; column += kWidth<T>) {
+        block.moveTo(panel, column);
+        usePacked(panel, packed + (column - first) * whole.depth);
+        multiplyPanel<kMostVectors>(panel);
+      }
+    }
+  }
+  whole.prefetcher = panel.prefetcher;
+}
+
 template <class T>
 void multiplyByPanels(const TiledProduct<T>& product) {
-  constexpr int64_t kWidth = kMostVectors * kLanes<T>;
-  HWY_ALIGN T packed[kDepthBlock * kWidth];
+  HWY_ALIGN T packed[kDepthBlock * kWidth<T>];
   int64_t aRows[kRowBlock];
   int64_t cRows[kRowBlock];
   int64_t aDepths[kDepthBlock];
   int64_t bDepths[kDepthBlock];
 
   const int64_t depthBlocks = ceilDiv(product.depth, kDepthBlock);
-  const int64_t depthBlock =
-      depthBlocks == 1 ? kDepthBlock : ceilDiv(ceilDiv(product.depth, depthBlocks), kLanes<T>) * kLanes<T>;
+  const int64_t depthBlock = depthBlocks == 1 ? kDepthBlock : paddedWidth<T>(ceilDiv(product.depth, depthBlocks));
   Panel<T> panel{};
   panel.scale = product.scale;
-  const int64_t panels = ceilDiv(product.columns, kWidth);
+  const int64_t panels = ceilDiv(product.columns, kWidth<T>);
+  const bool inStrips = !kHas32Registers && !product.packed && product.rows >= kRowsWorthPacking && panels > 1;
   const bool told = !product.upcoming[0].empty() || !product.upcoming[1].empty();
   if (told)
     panel.prefetcher = {product.upcoming[0], product.upcoming[1],
@@ -246,30 +245,14 @@ void multiplyByPanels(const TiledProduct<T>& product) {
       panel.depth = std::min(depthBlock, product.depth - k);
       panel.aDepths = tableOf(product.aDepths, k, panel.depth, aDepths);
       const int64_t* ownDepths = product.packed ? nullptr : tableOf(product.bDepths, k, panel.depth, bDepths);
-      if (!told && std::max(product.rows, product.depth) >= kLongSide)
+      if (!told && !inStrips && std::max(product.rows, product.depth) >= kLongSide)
         panel.prefetcher = nextBlocks(product, row + panel.rows, k + panel.depth, panel.rows * panels);
+      panel.accumulate = product.accumulate || k > 0;
       for (int64_t repeat = 0; repeat < product.repeats.count; ++repeat) {
         panel.a = product.a + repeat * product.repeats.a;
-        panel.accumulate = product.accumulate || k > 0;
-        const T* b = product.b + repeat * product.repeats.b;
-        for (int64_t column = 0; column < product.columns; column += kWidth) {
-          panel.columns = std::min(kWidth, product.columns - column);
-          panel.b = b + column * product.bColumnStride;
-          panel.bDepths = ownDepths;
-          panel.c = product.c + repeat * product.repeats.c + column;
-          panel.bias = product.bias != nullptr ? product.bias + column : nullptr;
-          const int64_t width = ceilDiv(panel.columns, kLanes<T>) * kLanes<T>;
-          const bool scattered = panel.rows >= kRowsWorthPacking && product.bDepths.stride != width;
-          if (product.packed) {
-            panel.b = b + column * product.depth + k * width;
-            panel.bDepths = kPackedDepths<T>[width / kLanes<T> - 1].data();
-          } else if (product.bColumnStride != 1 || panel.columns != width || scattered) {
-            pack(product, panel, packed, width);
-            panel.b = packed;
-            panel.bDepths = kPackedDepths<T>[width / kLanes<T> - 1].data();
-          }
-          multiplyPanel<kMostVectors>(panel);
-        }
+        const ProductBlock<T> block{product, k, product.b + repeat * product.repeats.b, ownDepths,
+                                    product.c + repeat * product.repeats.c};
+        inStrips ? multiplyStripByStrip(block, panel) : multiplyPanelByPanel(block, panel, packed);
       }
     }
   }
@@ -324,8 +307,8 @@ void multiply(const TiledProduct<T>& product) {
 
 }  // namespace
 
-TileWidths floatWidths() { return {kLanes<float>, kMostVectors * kLanes<float>}; }
-TileWidths doubleWidths() { return {kLanes<double>, kMostVectors * kLanes<double>}; }
+TileWidths floatWidths() { return {kLanes<float>, kWidth<float>}; }
+TileWidths doubleWidths() { return {kLanes<double>, kWidth<double>}; }
 void multiplyFloats(const TiledProduct<float>& product) { multiply(product); }
 void multiplyDoubles(const TiledProduct<double>& product) { multiply(product); }
 

@@ -16,8 +16,24 @@ namespace {
 /// row's bits with the column's.
 template <class T>
 HWY_INLINE void transposeSquare([[maybe_unused]] Vector<T> (&rows)[kLanes<T>]) {
-#if HWY_TARGET != HWY_SCALAR
-  constexpr int64_t kHalf = kLanes<T> / 2;
+  [[maybe_unused]] constexpr int64_t kHalf = kLanes<T> / 2;
+#if HWY_TARGET == HWY_AVX2
+  // Moves between a register's halves are slow here. So the four quarters of the square are put in place once, and each
+  // is transposed by interleaving, which rotates the bits the other way.
+  Vector<T> next[kLanes<T>];
+  WICK_UNROLL for (int64_t i = 0; i < kHalf; ++i) {
+    next[i] = hn::ConcatLowerLower(Tag<T>(), rows[kHalf + i].raw, rows[i].raw);
+    next[kHalf + i] = hn::ConcatUpperUpper(Tag<T>(), rows[kHalf + i].raw, rows[i].raw);
+  }
+  WICK_UNROLL for (int64_t round = 1; round < kHalf; round *= 2) {
+    WICK_UNROLL for (int64_t i = 0; i < kLanes<T>; i += 2) {
+      const int64_t first = i / kHalf * kHalf + i % kHalf / 2;
+      rows[i] = hn::InterleaveLower(Tag<T>(), next[first].raw, next[first + kHalf / 2].raw);
+      rows[i + 1] = hn::InterleaveUpper(Tag<T>(), next[first].raw, next[first + kHalf / 2].raw);
+    }
+    WICK_UNROLL for (int64_t i = 0; i < kLanes<T>; ++i) next[i] = rows[i];
+  }
+#elif HWY_TARGET != HWY_SCALAR
   WICK_UNROLL for (int64_t round = 1; round < kLanes<T>; round *= 2) {
     Vector<T> next[kLanes<T>];
     WICK_UNROLL for (int64_t i = 0; i < kHalf; ++i) {
