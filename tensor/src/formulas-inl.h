@@ -2,8 +2,8 @@
 // constants `k`, and writes outputs `y`.
 //
 // This file has no guard. It is included inside a namespace that defines WICK_FORMULA, the functions' attributes, and
-// for its number type V the operators and: select, isNaN, abs, sqrt, exp, expm1, log, log1p, erfc, pow, sin, cos,
-// tanh and flushDenormal.
+// for its number type V the operators and: select, isNaN, abs, sqrt, exp, expOfNegative, expm1, log, log1p, erfc,
+// pow, sin, cos, tanh and flushDenormal.
 
 #define WICK_APPLY   \
   template <class V> \
@@ -29,10 +29,12 @@ WICK_FORMULA V elu(V x, V alpha) {
   return select(x > V(0), x, alpha * expm1(x));
 }
 
+constexpr double kSqrtOfHalf = 0.7071067811865476;
+
 /// The standard normal distribution function.
 template <class V>
 WICK_FORMULA V normalShare(V x) {
-  return V(0.5) * erfc(x * V(-0.7071067811865476));
+  return V(0.5) * erfc(x * V(-kSqrtOfHalf));
 }
 
 /// Its approximation (1 + tanh(u)) / 2, which is sigmoid(2u), takes 2u = x * (a + b x²).
@@ -88,7 +90,7 @@ struct SoftShrink : OnFloats<1> { WICK_APPLY { y[0] = x[0] - smaller(larger(x[0]
 struct ShrinkBackward : OnFloats<2> { WICK_APPLY { y[0] = select(abs(x[0]) > k[0], x[1], V(0)); } };
 struct TanhShrink : OnFloats<1> { WICK_APPLY { y[0] = x[0] - tanh(x[0]); } };
 struct TanhShrinkBackward : OnFloats<2> { WICK_APPLY { const V t = tanh(x[0]); y[0] = x[1] * t * t; } };
-struct SoftPlus : OnFloats<1> { WICK_APPLY { const V z = x[0] * k[0]; y[0] = (larger(z, V(0)) + log1p(exp(-abs(z)))) / k[0]; } };
+struct SoftPlus : OnFloats<1> { WICK_APPLY { const V z = x[0] * k[0]; y[0] = (larger(z, V(0)) + log1p(expOfNegative(-abs(z)))) / k[0]; } };
 struct SoftPlusBackward : OnFloats<2> { WICK_APPLY { y[0] = x[1] * sigmoid(x[0] * k[0]); } };
 struct SoftSign : OnFloats<1> { WICK_APPLY { y[0] = x[0] / (V(1) + abs(x[0])); } };
 struct SoftSignBackward : OnFloats<2> { WICK_APPLY { const V d = V(1) + abs(x[0]); y[0] = x[1] / d / d; } };
@@ -128,7 +130,10 @@ struct NormalizeRectifiedBackward : OnFloats<7> {
 };
 
 struct GELUBackward : OnFloats<2> {
-  WICK_APPLY { y[0] = x[1] * (normalShare(x[0]) + x[0] * V(0.3989422804014327) * exp(V(-0.5) * x[0] * x[0])); }
+  WICK_APPLY {
+    const V z = x[0] * V(-kSqrtOfHalf);  // as in normalShare, so that the compiler takes one exponential for both
+    y[0] = x[1] * (normalShare(x[0]) + x[0] * V(0.3989422804014327) * expOfNegative(-z * z));
+  }
 };
 
 struct TanhGELUBackward : OnFloats<2> {

@@ -29,7 +29,7 @@ void softmaxRow(T* y, const T* x, int64_t length, bool logarithm) {
 
   V sum(0);
   for (int64_t i = 0; i < length; i += kLanes<T>) {
-    const V power = exp(loadOrMinusInfinity(x + i, length - i) - largest);
+    const V power = expOfNegative(loadOrMinusInfinity(x + i, length - i) - largest);
     if (!logarithm) store(power, y + i, length - i);
     sum = sum + power;
   }
@@ -55,7 +55,7 @@ void softmaxShortRows(T* y, const T* x, int64_t length, bool logarithm) {
   V sum(0);
   for (int64_t i = 0; i < count; i += kLanes<T>) {
     const V shifted = load(columns + i) - largest;
-    const V power = exp(shifted);
+    const V power = expOfNegative(shifted);
     store(logarithm ? shifted : power, columns + i);
     sum = sum + power;
   }

@@ -67,7 +67,8 @@ constexpr int64_t kStrip = 1024;
 
 template <Factor Kind, class T>
 void sumStrip(T* to, const T* x, const T* y, const T* center, int64_t rows, int64_t columns, int64_t rowStride) {
-  constexpr int64_t kRowsAtOnce = 8;
+  // Rows can be a power of two apart, and then share one set of L1, which has 8 ways.
+  constexpr int64_t kRowsAtOnce = Kind == Factor::Other ? 4 : 8;
   constexpr size_t kBytesInL1 = 16 << 10;
   if (rows <= kTermsPerBlock && rows * rowStride * sizeof(T) <= kBytesInL1) {
     for (int64_t column = 0; column < columns; column += kLanes<T>) {

@@ -143,6 +143,8 @@ struct ExpParts {
   V rest;
 };
 
+constexpr float kLogOfSmallestFloat = -87.3365F;
+
 /// What would be denormal is 0: computing it is a hundred times slower.
 template <class T>
 HWY_INLINE Vector<T> exp(Vector<T> x) {
@@ -150,7 +152,7 @@ HWY_INLINE Vector<T> exp(Vector<T> x) {
   if constexpr (sizeof(T) == 4) {
     // The largest results need a power of 2¹²⁸, which is no float. They are taken as e times exp(x - 1).
     const Mask<T> large = x > V(87);
-    const Mask<T> small = x < V(-87.3365F);
+    const Mask<T> small = x < V(kLogOfSmallestFloat);
     const ExpParts parts(select(large, select(x > V(89), V(88), x - V(1)), select(small, V(0), x)));
     return multiplyAdd(parts.power, parts.rest, parts.power) * select(large, V(2.71828183F), select(small, V(0), V(1)));
   }
@@ -158,6 +160,17 @@ HWY_INLINE Vector<T> exp(Vector<T> x) {
   const Mask<T> inside = hn::AndNot(above, x > V(-708.396));
   const V outside = select(isNaN(x), x, select(above, V(kInfinity<T>), V(0)));
   return select(inside, V(hn::Exp(Tag<T>(), select(inside, x, V(0)).raw)), outside);
+}
+
+/// For x <= 0, and NaN. It cannot overflow, which saves a third of the work.
+template <class T>
+HWY_INLINE Vector<T> expOfNegative(Vector<T> x) {
+  if constexpr (sizeof(T) == 4) {
+    const Mask<T> small = x < Vector<T>(kLogOfSmallestFloat);
+    const ExpParts parts(hn::IfThenZeroElse(small, x.raw));
+    return hn::IfThenZeroElse(small, multiplyAdd(parts.power, parts.rest, parts.power).raw);
+  }
+  return exp(x);
 }
 
 /// For x <= 0, and NaN.
@@ -211,7 +224,7 @@ HWY_INLINE Vector<T> erfc(Vector<T> x) {
   const V t = V(1) / (V(1) + V(0.3275911) * abs(x));
   const V series =
       V(0.254829592) + t * (V(-0.284496736) + t * (V(1.421413741) + t * (V(-1.453152027) + t * V(1.061405429))));
-  const V tail = t * series * exp(-x * x);
+  const V tail = t * series * expOfNegative(-x * x);
   return select(x < V(0), V(2) - tail, tail);
 }
 

@@ -31,6 +31,11 @@ WICK_PORTABLE bool isNaN(V x) {
   return x != x;
 }
 
+template <class V>
+WICK_PORTABLE V expOfNegative(V x) {
+  return exp(x);
+}
+
 WICK_PORTABLE float flushDenormal(float x) { return abs(x) < FLT_MIN ? 0 : x; }
 WICK_PORTABLE double flushDenormal(double x) { return abs(x) < DBL_MIN ? 0 : x; }
 
