@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """How much faster two ranks train `lenet` than one: wick on MPI, beside PyTorch's DistributedDataParallel on gloo.
 
-Both are timed as main.cpp describes, and each figure is the median over the rounds.
+Both are timed as main.cpp describes, and each figure is the median over the rounds. The last compares the best rounds
+instead, which are those that other work on the machine disturbed least.
 """
 
 import argparse
@@ -60,7 +61,9 @@ def report(name: str, command: list[str]) -> None:
     one, _, two = (statistics.median(column) for column in zip(*rounds))
     low, gain, high = statistics.quantiles(RANKS * alone / together for alone, _, together in rounds)
     limit = statistics.median(RANKS * alone / apart for alone, apart, _ in rounds)
-    print(f"{name:8} {one:11.2f} {two:12.2f} {gain:9.2f} {low:7.2f} to {high:.2f} {limit:16.2f}")
+    best_one, _, best_two = (min(column) for column in zip(*rounds))
+    best = RANKS * best_one / best_two
+    print(f"{name:8} {one:11.2f} {two:12.2f} {gain:9.2f} {low:7.2f} to {high:.2f} {limit:16.2f} {best:12.2f}")
 
 
 def main() -> None:
@@ -75,7 +78,8 @@ def main() -> None:
         return
 
     flags = ["--rounds", str(args.rounds), "--steps", str(args.steps)]
-    print(f"{'':8} {'1 rank, ms':>11} {'2 ranks, ms':>12} {'speed-up':>9} {'quartiles':>15} {'sending nothing':>16}")
+    print(f"{'':8} {'1 rank, ms':>11} {'2 ranks, ms':>12} {'speed-up':>9} {'quartiles':>15} {'sending nothing':>16} "
+          f"{'best rounds':>12}")
     report("wick", [args.program, *flags])
     with tempfile.TemporaryDirectory() as folder:
         report("PyTorch", [sys.executable, __file__, *flags, "--torch-rank", f"{folder}/meeting"])
