@@ -35,6 +35,7 @@ void parallelFor(int64_t count, int64_t grain, const Body& body) {
 }
 
 constexpr int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+constexpr int64_t roundUp(int64_t count, int64_t unit) { return ceilDiv(count, unit) * unit; }
 
 /// Below this many elements of light work, handing a part to another core costs more than it saves.
 constexpr int64_t kElementsPerPart = 16384;

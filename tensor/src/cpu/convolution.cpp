@@ -25,7 +25,7 @@ int64_t runLengthOf(const WindowGeometry& g) { return (g.dilation[2] == 1 ? g.si
 /// The share of the lanes that `columns` fill.
 double filling(int64_t columns, DType dtype) {
   const int64_t lanes = tileWidths(dtype).vector;
-  return static_cast<double>(columns) / static_cast<double>(ceilDiv(columns, lanes) * lanes);
+  return static_cast<double>(columns) / static_cast<double>(roundUp(columns, lanes));
 }
 
 /// `filters` is (taps, in, out). With `mirrored`, its taps are taken from the last to the first.

@@ -209,7 +209,7 @@ template <class Body>
 void sumInParts(const Tensor& sums, int64_t rows, const Body& body) {
   const int64_t count = sums.nElement();
   const int parts = partsFor(rows, grainFor(count / 2));
-  const int64_t room = ceilDiv(count, 16) * 16;  // so that no two threads write to one cache line
+  const int64_t room = roundUp(count, 16);  // so that no two threads write to one cache line
   const Tensor work = empty({parts, 2 * room}, DType::Float64);
   parallelParts(parts, rows, [&](int part, int64_t begin, int64_t end) {
     double* totals = addressOf<double>(work) + 2 * room * part;

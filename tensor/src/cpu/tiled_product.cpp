@@ -28,11 +28,14 @@ constexpr int64_t kLongSide = 2048;
 // Up to this many rows, dot products beat transposing b.
 constexpr int64_t kMostDotRows = 3;
 
-constexpr auto kCounting = [] {
-  std::array<int64_t, kRowBlock> table{};
-  for (int64_t i = 0; i < kRowBlock; ++i) table[i] = i;
+template <int64_t Count>
+constexpr std::array<int64_t, Count> multiplesOf(int64_t stride) {
+  std::array<int64_t, Count> table{};
+  for (int64_t i = 0; i < Count; ++i) table[i] = i * stride;
   return table;
-}();
+}
+
+constexpr auto kCounting = multiplesOf<kRowBlock>(1);
 
 /// Entries [first, first + count) as a table, which is made in `buffer` if there is none.
 template <class Offsets>
@@ -46,24 +49,13 @@ const int64_t* tableOf(Offsets offsets, int64_t first, int64_t count, int64_t* b
 template <class T>
 constexpr int64_t kWidth = kMostVectors* kLanes<T>;
 
-template <class T>
-int64_t paddedWidth(int64_t columns) {
-  return ceilDiv(columns, kLanes<T>) * kLanes<T>;
-}
-
-constexpr std::array<int64_t, kDepthBlock> multiplesOf(int64_t stride) {
-  std::array<int64_t, kDepthBlock> table{};
-  for (int64_t i = 0; i < kDepthBlock; ++i) table[i] = i * stride;
-  return table;
-}
-
-constexpr auto kStripDepths = multiplesOf(kStripRows);
+constexpr auto kStripDepths = multiplesOf<kDepthBlock>(kStripRows);
 
 /// The offsets of the rows of a packed panel, by its number of vectors less 1.
 template <class T>
 constexpr auto kPackedDepths = [] {
   std::array<std::array<int64_t, kDepthBlock>, kMostVectors> tables{};
-  for (int i = 0; i < kMostVectors; ++i) tables[i] = multiplesOf((i + 1) * kLanes<T>);
+  for (int i = 0; i < kMostVectors; ++i) tables[i] = multiplesOf<kDepthBlock>((i + 1) * kLanes<T>);
   return tables;
 }();
 
@@ -135,16 +127,17 @@ HWY_INLINE void multiplyPanelByPanel(const ProductBlock<T>& block, Panel<T>& pan
   const TiledProduct<T>& product = block.product;
   for (int64_t column = 0; column < product.columns; column += kWidth<T>) {
     block.moveTo(panel, column);
-    const int64_t width = paddedWidth<T>(panel.columns);
-    bool dense = product.bDepths.stride == width;
+    const int64_t width = roundUp(panel.columns, kLanes<T>);
+    const bool gaps = product.bDepths.stride != width;
+    const bool copies =
+        product.bColumnStride != 1 || panel.columns != width || (gaps && panel.rows >= kRowsWorthPacking);
     if (product.packed) {
       usePacked(panel, block.b + column * product.depth + block.firstDepth * width);
-      dense = true;
-    } else if (product.bColumnStride != 1 || panel.columns != width || (!dense && panel.rows >= kRowsWorthPacking)) {
+    } else if (copies) {
       pack(product, panel, packed, width);
       usePacked(panel, packed);
-      dense = true;
     }
+    const bool dense = product.packed || copies || !gaps;
     panel.walk = dense && product.aDepths.stride == 1 ? Walk::AlongRows : Walk::ByTables;
     multiplyPanel<kMostVectors>(panel);
   }
@@ -168,7 +161,7 @@ void packGroup(const ProductBlock<T>& block, Panel<T>& panel, int64_t first, int
   }
   for (int64_t column = whole; column < end; column += kWidth<T>) {
     block.moveTo(panel, column);
-    pack(block.product, panel, to + (column - first) * depth, paddedWidth<T>(panel.columns));
+    pack(block.product, panel, to + (column - first) * depth, roundUp(panel.columns, kLanes<T>));
   }
 }
 
@@ -228,7 +221,7 @@ void multiplyByPanels(const TiledProduct<T>& product) {
   int64_t bDepths[kDepthBlock];
 
   const int64_t depthBlocks = ceilDiv(product.depth, kDepthBlock);
-  const int64_t depthBlock = depthBlocks == 1 ? kDepthBlock : paddedWidth<T>(ceilDiv(product.depth, depthBlocks));
+  const int64_t depthBlock = depthBlocks == 1 ? kDepthBlock : roundUp(ceilDiv(product.depth, depthBlocks), kLanes<T>);
   Panel<T> panel{};
   panel.scale = product.scale;
   const int64_t panels = ceilDiv(product.columns, kWidth<T>);
@@ -331,10 +324,10 @@ Tensor packPanels(const Tensor& b) {
   const TileWidths widths = tileWidths(b.dtype());
   const int64_t columns = b.size(-1);
   const int64_t depth = b.nElement() / columns;
-  Tensor packed = empty({depth * ceilDiv(columns, widths.vector) * widths.vector}, b.dtype());
+  Tensor packed = empty({depth * roundUp(columns, widths.vector)}, b.dtype());
   // Panels of `count` columns each, from column `first` up to `end`.
   const auto copyPanels = [&](int64_t first, int64_t end, int64_t count) {
-    const int64_t width = ceilDiv(count, widths.vector) * widths.vector;
+    const int64_t width = roundUp(count, widths.vector);
     Shape sizes = b.sizes();
     sizes.back() = count;
     sizes.insert(0, (end - first) / count);

@@ -45,7 +45,7 @@ class Tiling {
     return partsFor(count(),
                     std::max(kTileRowMultiple, grainFor(kPoints * g_.inPlanes * g_.outPlanes, kMultiplyAddsPerPart)));
   }
-  int64_t whole(int64_t planes) const { return ceilDiv(planes, lanes_) * lanes_; }
+  int64_t whole(int64_t planes) const { return roundUp(planes, lanes_); }
   /// An odd number of vectors, which spreads the points over the sets of the cache.
   int64_t pointStride(int64_t elements) const { return (ceilDiv(elements, lanes_) | 1) * lanes_; }
   /// The room for the points of a group.
