@@ -89,6 +89,16 @@ TEST_CASE("a product that is cut into strips of rows and groups of panels matche
   });
 }
 
+TEST_CASE("each block of a deep, narrow product reads its own rows of b") {
+  forEachSetting([](DType dtype) {
+    for (const int64_t columns : {4, 8, 16}) {
+      const Tensor a = random({8, 600}, dtype);
+      const Tensor b = random({600, columns}, dtype);
+      CHECK_CLOSE(matmul(a, b), reference(a, b, zeros({8, columns})).c);
+    }
+  });
+}
+
 TEST_CASE("a broadcast operand's gradient is summed over exactly the dimensions that were broadcast") {
   forEachSetting([](DType dtype) {
     for (int round = 0; round < 60; ++round) {

@@ -143,6 +143,7 @@ HWY_NOINLINE void walkTiles(Panel<T>& panel, int64_t firstRow, int64_t endRow) {
       constexpr int64_t kStep = Way == Walk::InStrip ? kStripRows : 1;
       const int64_t first = Way == Walk::InStrip ? 0 : panel.aDepths[0];
       const int64_t end = first + panel.depth * kStep;
+      b += panel.bDepths[0];
 #pragma GCC unroll 2
       for (int64_t k = first; k < end; k += kStep, b += Vectors * kLanes<T>) addToTile(sums, a, k, b);
     }
