@@ -1,6 +1,6 @@
 # From a minimum of 3.25, the FindCUDAToolkit of CMake 3.25 fails on toolkits without nvToolsExt.
 cmake_minimum_required(VERSION 3.24...3.25)
-project(wick VERSION 0.1.0 DESCRIPTION "A lightweight Torch7-style layer framework" LANGUAGES CXX)
+project(wick VERSION 0.2.0 DESCRIPTION "A lightweight Torch7-style layer framework" LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release, RelWithDebInfo or MinSizeRel" FORCE)
@@ -48,10 +48,7 @@ add_subdirectory(nn)
 add_library(wick $<TARGET_OBJECTS:wick_tensor> $<TARGET_OBJECTS:wick_nn> $<TARGET_OBJECTS:wick_nn_rare>)
 add_library(wick::wick ALIAS wick)
 wick_configure(wick)
-wick_install_library(wick wick FOLDERS tensor/include nn/include
-  INTERNAL  # what the components and the command call
-    tensor/include/wick/detail/message.h tensor/src/files/file.h
-    nn/src/checkpoint/contents.h nn/src/core.h nn/src/observer.h nn/src/tree.h nn/src/values.h)
+wick_install_library(wick wick tensor/include nn/include "${WICK_GENERATED_INCLUDE_DIR}")
 
 if(WICK_CUDA OR WICK_CUDA_STAND_IN)
   add_subdirectory(cuda)

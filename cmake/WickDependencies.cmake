@@ -17,6 +17,8 @@ endfunction()
 
 wick_find_library(openblas openblas libopenblas-dev)
 wick_find_library(highway hwy libhwy-dev)
+wick_find_library(minizip minizip libminizip-dev)
+wick_find_library(utf8proc utf8proc libutf8proc-dev)
 wick_find_library(zlib z zlib1g-dev)
 
-set(WICK_LIBRARIES wick::openblas wick::highway wick::zlib Threads::Threads)
+set(WICK_LIBRARIES wick::openblas wick::highway wick::minizip wick::utf8proc wick::zlib Threads::Threads)

@@ -1,5 +1,4 @@
 # How the library and its components are named, exported and installed.
-include(cmake/WickExports.cmake)
 set(WICK_PACKAGE_DIR "${CMAKE_INSTALL_LIBDIR}/cmake/wick")
 
 # Writes and installs NAME.pc. Further arguments are what the library links to: imported targets, files or flags.
@@ -24,24 +23,20 @@ function(wick_install_pkg_config name description requires)
   install(FILES "${CMAKE_CURRENT_BINARY_DIR}/${name}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endfunction()
 
-# Installs `target` as libNAME, with NAMETargets.cmake and the headers of FOLDERS.
-# A shared library exports what those headers declare, and what the INTERNAL ones do.
+# Installs `target` as libNAME, with NAMETargets.cmake. Further arguments are the folders of its headers.
 function(wick_install_library target name)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "FOLDERS;INTERNAL")
   # With no symbol defined for a shared build, both kinds of library link the same objects.
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${name} VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} DEFINE_SYMBOL "")
-  set(exported "")
-  foreach(folder ${arg_FOLDERS})
-    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${folder}>)
+  foreach(folder ${ARGN})
+    cmake_path(ABSOLUTE_PATH folder)
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${folder}>)
     install(DIRECTORY ${folder}/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" PATTERN detail EXCLUDE)
-    file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${folder}/*.h)
-    list(FILTER headers EXCLUDE REGEX "/detail/")
-    list(APPEND exported ${headers})
   endforeach()
-  list(APPEND exported ${arg_INTERNAL})
-  list(TRANSFORM exported PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
-  wick_export_only(${target} ${exported})
+  # A sanitizer's symbols come from the program.
+  if(BUILD_SHARED_LIBS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+  endif()
 
   install(TARGETS ${target} EXPORT ${name} INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   install(EXPORT ${name} NAMESPACE wick:: FILE ${name}Targets.cmake DESTINATION "${WICK_PACKAGE_DIR}")
@@ -54,12 +49,13 @@ function(wick_add_component name description)
   add_library(${target} ${sources})
   add_library(wick::${name} ALIAS ${target})
   wick_configure(${target})
+  wick_hide_symbols(${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
   target_include_directories(${target} PRIVATE src "${PROJECT_SOURCE_DIR}/nn/src" "${PROJECT_SOURCE_DIR}/tensor/src")
   target_link_libraries(${target} PUBLIC wick::wick)
 
-  wick_install_library(${target} wick-${name} FOLDERS include)
+  wick_install_library(${target} wick-${name} include)
   wick_install_pkg_config(wick-${name} "${description}" "wick = ${PROJECT_VERSION}" ${ARGN})
   install(FILES wick-${name}Dependencies.cmake DESTINATION "${WICK_PACKAGE_DIR}")
 endfunction()

@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 
 set(components "")
-set(static_dependencies libopenblas-dev libhwy-dev zlib1g-dev)
+set(static_dependencies libopenblas-dev libhwy-dev libminizip-dev libutf8proc-dev zlib1g-dev)
 if(WICK_MPI)
   list(APPEND components mpi)
   list(APPEND static_dependencies libopenmpi-dev)

@@ -10,11 +10,21 @@ function(wick_configure target)
   endif()
 endfunction()
 
+# Holds <wick/export.h>, which tensor/CMakeLists.txt generates.
+set(WICK_GENERATED_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include")
+
+# A shared library exports only what is marked WICK_EXPORT.
+function(wick_hide_symbols target)
+  set_target_properties(${target} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
 # A part of the library: objects that see the public headers and the part's own src/.
 function(wick_add_part target)
   add_library(${target} OBJECT ${ARGN})
   wick_configure(${target})
-  target_include_directories(${target} PRIVATE src "${PROJECT_SOURCE_DIR}/tensor/include")
+  wick_hide_symbols(${target})
+  target_include_directories(${target} PRIVATE src "${PROJECT_SOURCE_DIR}/tensor/include" "${WICK_GENERATED_INCLUDE_DIR}")
   # Integer tensors wrap around, as in NumPy.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fwrapv>)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

@@ -9,12 +9,12 @@ function(wick_see_cuda_sources target)
 endfunction()
 
 # The tests link this part, and the kernels' source, to a stand-in for the runtime and for cuBLAS.
-file(GLOB host_sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER host_sources EXCLUDE REGEX "cublas_loader.cpp$")
 wick_add_part(wick_cuda_host ${host_sources})
 wick_see_cuda_sources(wick_cuda_host)
 
-wick_add_part(wick_cuda_loader src/cublas_loader.cpp)
+wick_add_part(wick_cuda_loader src/libraries/cublas_loader.cpp)
 wick_see_cuda_sources(wick_cuda_loader)
 target_compile_definitions(wick_cuda_loader PRIVATE WICK_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
 
@@ -28,7 +28,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
 endif()
 enable_language(CUDA)
 
-file(GLOB kernels CONFIGURE_DEPENDS src/*.cu)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS src/*.cu)
 wick_add_part(wick_cuda_kernels ${kernels})
 wick_see_cuda_sources(wick_cuda_kernels)
 # CMake 3.25.1 does not know nvcc's flag for C++20.

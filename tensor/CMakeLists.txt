@@ -1,11 +1,15 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "no_cuda.cpp$")
 wick_add_part(wick_tensor ${sources})
-wick_add_part(wick_no_cuda src/no_cuda.cpp)
+wick_add_part(wick_no_cuda src/core/no_cuda.cpp)
+
+include(GenerateExportHeader)
+generate_export_header(wick_tensor BASE_NAME wick EXPORT_FILE_NAME "${WICK_GENERATED_INCLUDE_DIR}/wick/export.h")
 
 wick_use_header(wick_tensor armadillo libarmadillo-dev)
 wick_use_header(wick_tensor cblas.h libopenblas-dev)
 wick_use_header(wick_tensor hwy/highway.h libhwy-dev)
+wick_use_header(wick_tensor minizip/unzip.h libminizip-dev)
 wick_use_header(wick_tensor nlohmann/json.hpp nlohmann-json3-dev)
 wick_use_header(wick_tensor zlib.h zlib1g-dev)
 

@@ -1,7 +1,8 @@
 function(wick_configure_test target)
   wick_configure(${target})
   wick_use_header(${target} doctest/doctest.h doctest-dev)
-  target_include_directories(${target} PRIVATE . "${PROJECT_SOURCE_DIR}/tensor/include" "${PROJECT_SOURCE_DIR}/nn/include")
+  target_include_directories(${target} PRIVATE
+    . "${PROJECT_SOURCE_DIR}/tensor/include" "${PROJECT_SOURCE_DIR}/nn/include" "${WICK_GENERATED_INCLUDE_DIR}")
   target_compile_definitions(${target} PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS WICK_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   # The time goes into compiling the tests, not into running them.
   target_compile_options(${target} PRIVATE -O0)
@@ -12,7 +13,7 @@ wick_configure_test(wick_test_support)
 wick_use_header(wick_test_support hwy/targets.h libhwy-dev)
 set_source_files_properties(support/support.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
-file(GLOB sources CONFIGURE_DEPENDS tensor/*.cpp nn/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS tensor/*.cpp nn/*.cpp)
 add_library(wick_test_cases OBJECT ${sources})
 wick_configure_test(wick_test_cases)
 wick_use_header(wick_test_cases armadillo libarmadillo-dev)
@@ -22,7 +23,7 @@ target_compile_definitions(wick_test_cases PRIVATE ${WICK_ARMADILLO_DEFINITIONS}
 add_executable(wick-tests)
 target_link_libraries(wick-tests PRIVATE wick_test_cases wick_test_support wick::wick ${WICK_LIBRARIES})
 
-add_executable(wick-steady-state-tests steady_state_test.cpp nn/catalogue.cpp nn/optimizer_cases.cpp)
+add_executable(wick-steady-state-tests steady_state_test.cpp nn/model/catalogue.cpp nn/optim/optimizer_cases.cpp)
 wick_configure_test(wick-steady-state-tests)
 target_link_libraries(wick-steady-state-tests PRIVATE wick_test_support wick::wick ${WICK_LIBRARIES})
 

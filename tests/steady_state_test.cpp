@@ -1,7 +1,7 @@
 // Whole training steps, large enough for the thread pool and OpenBLAS. This program replaces malloc to count its calls.
-#include "nn/catalogue.h"
-#include "nn/networks.h"
-#include "nn/optimizer_cases.h"
+#include "nn/model/catalogue.h"
+#include "nn/optim/optimizer_cases.h"
+#include "support/networks.h"
 
 #include <unistd.h>
 

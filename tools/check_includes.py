@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-TENSOR = ["tensor/include/"]
+TENSOR = ["tensor/include/", "<wick/export.h"]
 NN = [*TENSOR, "nn/include/"]
 LIBRARY = [*NN, "nn/mpi/include/", "nn/onnx/include/"]
 CUDA = ["<cuda", "<cublas", "<thrust/", "<cub/"]
@@ -19,12 +19,12 @@ PROGRAM = [*LIBRARY, "examples/support/"]
 MAY_USE = {
     "tensor/include/": TENSOR,
     "tensor/include/wick/detail/": [*TENSOR, "<nlohmann/"],
-    "tensor/": ["tensor/", "<cblas.h", "<hwy/", "<armadillo", "<zlib.h", "<nlohmann/"],
+    "tensor/": [*TENSOR, "tensor/", "<cblas.h", "<hwy/", "<armadillo", "<zlib.h", "<nlohmann/"],
     "cuda/": ["cuda/", "tensor/", *CUDA],
     "nn/include/": NN,
     "nn/": [*NN, "nn/src/"],
     "nn/mpi/include/": [*NN, "nn/mpi/include/"],
-    "nn/mpi/": [*NN, "nn/src/", "nn/mpi/", "tensor/src/storage.h", "<mpi"],
+    "nn/mpi/": [*NN, "nn/src/", "nn/mpi/", "<mpi"],
     "nn/onnx/include/": [*NN, "nn/onnx/include/"],
     "nn/onnx/": [*NN, "nn/src/", "nn/onnx/", "tensor/src/files/file.h", "<onnx/", "<google/protobuf/"],
     "examples/": [*PROGRAM, "examples/", "<"],

@@ -3,6 +3,7 @@
 
 Compiles every C++ block of README.md and docs/, or of the pages named. A block with `main` is compiled as it stands.
 Any other is the body of a function, which may use the names in PRELUDE and the types that its page has defined so far.
+It needs <wick/export.h>, which `cmake --preset lint` generates.
 """
 
 import os
@@ -14,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-INCLUDE_FOLDERS = ["tensor/include", "nn/include", "nn/mpi/include", "nn/onnx/include"]
+INCLUDE_FOLDERS = ["tensor/include", "nn/include", "nn/mpi/include", "nn/onnx/include", "build-lint/include"]
 PRELUDE = """
 #include <doctest/doctest.h>
 #include <wick/nn.h>

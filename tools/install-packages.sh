@@ -3,7 +3,8 @@
 set -euo pipefail
 
 declare -A groups=(
-  [build]="g++ make cmake libopenblas-dev libhwy-dev libarmadillo-dev nlohmann-json3-dev zlib1g-dev libcli11-dev doctest-dev"
+  [build]="g++ make cmake libopenblas-dev libhwy-dev libarmadillo-dev nlohmann-json3-dev zlib1g-dev libminizip-dev
+    libutf8proc-dev libcli11-dev doctest-dev"
   [demo]="dataset-fashion-mnist"
   [download]="curl ca-certificates"
   [deb]="dpkg-dev file"

@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+CXX=clang++ cmake --preset lint >/dev/null
 tools/check_includes.py
 tools/check_snippets.py
 git ls-files '*.h' '*.cpp' '*.cu' | xargs clang-format --dry-run --Werror
@@ -11,10 +12,9 @@ mapfile -t scripts < <(git ls-files '*.py')
 ruff check "${scripts[@]}"
 mypy "${scripts[@]}"
 
-CXX=clang++ cmake --preset lint >/dev/null
 run-clang-tidy -quiet -p build-lint -j "$(nproc)" >build-lint/clang-tidy.log 2>&1 || {
   grep -v -e '^clang-tidy' -e 'warnings* generated' build-lint/clang-tidy.log
   exit 1
 }
-clang-tidy --quiet tests/package/*.cpp -- -std=c++20 -I{tensor,nn,nn/mpi,nn/onnx}/include 2>/dev/null
+clang-tidy --quiet tests/package/*.cpp -- -std=c++20 -I{tensor,nn,nn/mpi,nn/onnx,build-lint}/include 2>/dev/null
 echo "clang-format and clang-tidy found nothing."

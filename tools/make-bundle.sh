@@ -6,10 +6,10 @@ set -euo pipefail
 bundle=$1
 mkdir -p "$bundle/include" "$bundle/lib"
 
-cp -rL /usr/include/{armadillo,armadillo_bits,CLI,doctest,hwy,nlohmann,zlib.h,zconf.h} "$bundle/include"
+cp -rL /usr/include/{armadillo,armadillo_bits,CLI,doctest,hwy,minizip,nlohmann,utf8proc.h,zlib.h,zconf.h} "$bundle/include"
 cp -L /usr/include/"$(g++ -print-multiarch)"/{cblas.h,openblas_config.h} "$bundle/include"
 
-for name in openblas hwy z; do
+for name in openblas hwy minizip utf8proc z; do
   library=$(g++ -print-file-name="lib$name.so")
   soname=$(objdump -p "$library" | awk '$1 == "SONAME" { print $2 }')
   cp -L "$library" "$bundle/lib/$soname"

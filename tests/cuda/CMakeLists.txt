@@ -15,7 +15,7 @@ if(WICK_CUDA)
 endif()
 
 # The kernels' own source, compiled as C++ for Thrust's host system.
-file(GLOB kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cuda/src/*.cu")
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cuda/src/*.cu")
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 wick_add_gpu_tests(wick_stand_in ${kernels} stand_in/cublas.cpp stand_in/kernels.cpp stand_in/runtime.cpp stand_in_test.cpp)
 target_compile_definitions(wick_stand_in PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)

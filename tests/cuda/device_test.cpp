@@ -1,6 +1,6 @@
 // What is special about a GPU. These run on a real one and on the stand-in.
-#include "gpu_backend.h"
-#include "nn/networks.h"
+#include "kernels/gpu_backend.h"
+#include "support/networks.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

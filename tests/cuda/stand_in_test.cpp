@@ -1,9 +1,9 @@
 // What only the stand-in can show: that it catches mistakes, and which calls the back end makes.
 #include "cuda/stand_in/stand_in.h"
 
-#include "cublas_loader.h"
-#include "launch.h"
-#include "nn/networks.h"
+#include "kernels/launch.h"
+#include "libraries/cublas_loader.h"
+#include "support/networks.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

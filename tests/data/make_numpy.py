@@ -1,4 +1,4 @@
-"""Writes numpy.npz and numpy-compressed.npz into the current folder, for tests/tensor/numpy_test.cpp."""
+"""Writes numpy.npz and numpy-compressed.npz into the current folder, for tests/tensor/files/numpy_test.cpp."""
 
 import zipfile
 

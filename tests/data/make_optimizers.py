@@ -1,6 +1,6 @@
 """Writes optimizers.safetensors: what PyTorch's optimizers and schedules do to a small network in 50 steps.
 
-tests/nn/optimizers_test.cpp has the same cases under the same names. Run it with PyTorch and safetensors installed.
+tests/nn/optim/optimizers_test.cpp has the same cases under the same names. Run it with PyTorch and safetensors installed.
 """
 
 from collections.abc import Callable

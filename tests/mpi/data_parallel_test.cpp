@@ -1,5 +1,5 @@
 // Every rank runs every case. A case compares the job with a network that this rank trains by itself.
-#include "nn/networks.h"
+#include "support/networks.h"
 
 #include <wick/mpi.h>
 

@@ -1,4 +1,4 @@
-add_executable(wick-onnx-tests cases.cpp export_test.cpp ../nn/catalogue.cpp)
+add_executable(wick-onnx-tests cases.cpp export_test.cpp ../nn/model/catalogue.cpp)
 wick_configure_test(wick-onnx-tests)
 target_include_directories(wick-onnx-tests PRIVATE ..)
 target_link_libraries(wick-onnx-tests PRIVATE wick_test_support wick::onnx ${WICK_LIBRARIES})

@@ -1,5 +1,5 @@
 // Exports cases into the folder WICK_ONNX_CASES, each with wick's own results at two sizes. modules.py runs them.
-#include "nn/catalogue.h"
+#include "nn/model/catalogue.h"
 #include "onnx/swish.h"
 
 #include <wick/detail/message.h>

@@ -1,6 +1,6 @@
 #include "agreement.h"
 
-#include "module_paths.h"
+#include "module/paths.h"
 
 #include <sstream>
 

@@ -1,8 +1,7 @@
 #include "channel.h"
 
-#include "storage.h"
-
 #include <wick/detail/message.h>
+#include <wick/detail/storage.h>
 #include <wick/tensor/factories.h>
 
 #include <sched.h>

@@ -1,8 +1,9 @@
 #include "agreement.h"
-#include "observer.h"
+#include "module/observer.h"
 #include "reducer.h"
 #include "shared_checkpoint.h"
-#include "storage.h"
+
+#include <wick/detail/storage.h>
 
 #include <set>
 

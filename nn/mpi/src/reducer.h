@@ -1,7 +1,7 @@
 #pragma once
 
 #include "channel.h"
-#include "tree.h"
+#include "module/tree.h"
 
 namespace wick::mpi {
 

@@ -1,9 +1,9 @@
 #include "shared_checkpoint.h"
 
-#include "checkpoint/contents.h"
-#include "storage.h"
+#include "module/archive_contents.h"
 
 #include <wick/detail/message.h>
+#include <wick/detail/storage.h>
 #include <wick/tensor/factories.h>
 
 #include <cstring>

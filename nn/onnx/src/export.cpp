@@ -1,6 +1,6 @@
 // Chooses the trial inputs, and puts the graph's inputs and outputs around what the tracer makes.
+#include "module/values.h"
 #include "tracer.h"
-#include "values.h"
 
 #include <wick/detail/message.h>
 #include <wick/tensor.h>

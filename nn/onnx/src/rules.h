@@ -1,7 +1,7 @@
 // For each of wick's modules, the ONNX operators that compute it.
 #pragma once
 
-#include "layers/checks.h"
+#include "module/checks.h"
 #include "step.h"
 
 #include <wick/detail/message.h>

@@ -1,7 +1,7 @@
 #include "tracer.h"
 
+#include "module/tree.h"
 #include "rules.h"
-#include "tree.h"
 
 namespace wick::nn::onnx {
 

@@ -1,6 +1,6 @@
 #include "wire.h"
 
-#include "values.h"
+#include "module/values.h"
 
 #include <wick/detail/message.h>
 

@@ -1,6 +1,6 @@
-#include "layers/checks.h"
-#include "layers/children.h"
-#include "values.h"
+#include "containers/children.h"
+#include "module/checks.h"
+#include "module/values.h"
 
 #include <wick/nn/criterion_lists.h>
 

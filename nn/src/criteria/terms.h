@@ -1,7 +1,7 @@
 // What the criteria have in common.
 #pragma once
 
-#include "layers/checks.h"
+#include "module/checks.h"
 
 namespace wick::nn {
 

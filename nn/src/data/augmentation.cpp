@@ -1,4 +1,4 @@
-#include "values.h"
+#include "module/values.h"
 
 #include <wick/data/augmentation.h>
 #include <wick/detail/message.h>

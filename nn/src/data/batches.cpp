@@ -1,6 +1,6 @@
 #include "data/batches.h"
 
-#include "values.h"
+#include "module/values.h"
 
 #include <wick/detail/message.h>
 #include <wick/tensor/factories.h>

@@ -1,5 +1,5 @@
 #include "data/prefetcher.h"
-#include "values.h"
+#include "module/values.h"
 
 #include <wick/detail/message.h>
 #include <wick/nn/checkpoint.h>

@@ -1,4 +1,4 @@
-#include "layers/checks.h"
+#include "module/checks.h"
 
 #include <wick/kernels/activation.h>
 #include <wick/nn/activations.h>

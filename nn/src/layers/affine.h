@@ -1,6 +1,6 @@
 #pragma once
 
-#include "layers/checks.h"
+#include "module/checks.h"
 
 namespace wick::nn {
 

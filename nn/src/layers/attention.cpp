@@ -1,6 +1,6 @@
+#include "containers/children.h"
 #include "layers/affine.h"
-#include "layers/children.h"
-#include "values.h"
+#include "module/values.h"
 
 #include <wick/kernels/attention.h>
 #include <wick/nn/attention.h>

@@ -1,5 +1,5 @@
-#include "core.h"
-#include "layers/checks.h"
+#include "module/checks.h"
+#include "module/core.h"
 
 #include <wick/kernels/batch_norm.h>
 #include <wick/nn/batch_normalization.h>

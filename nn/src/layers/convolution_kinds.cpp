@@ -1,5 +1,5 @@
 // The arguments of each kind of convolution.
-#include "layers/checks.h"
+#include "module/checks.h"
 
 #include <wick/nn/convolution.h>
 

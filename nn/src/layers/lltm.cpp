@@ -1,5 +1,5 @@
-#include "layers/checks.h"
 #include "layers/steps.h"
+#include "module/checks.h"
 
 #include <wick/nn/lltm.h>
 #include <wick/tensor/matmul.h>

@@ -1,4 +1,4 @@
-#include "layers/checks.h"
+#include "module/checks.h"
 
 #include <wick/nn/lookup_table.h>
 #include <wick/tensor/factories.h>

@@ -1,6 +1,6 @@
-#include "core.h"
 #include "layers/spatial.h"
-#include "model/registry.h"
+#include "module/core.h"
+#include "module/registry.h"
 
 #include <wick/kernels/activation.h>
 #include <wick/kernels/pooling.h>

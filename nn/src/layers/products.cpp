@@ -1,5 +1,5 @@
-#include "layers/checks.h"
 #include "layers/cosine.h"
+#include "module/checks.h"
 
 #include <wick/nn/products.h>
 #include <wick/tensor.h>

@@ -1,8 +1,8 @@
-#include "layers/checks.h"
-#include "layers/children.h"
+#include "containers/children.h"
 #include "layers/steps.h"
-#include "tree.h"
-#include "values.h"
+#include "module/checks.h"
+#include "module/tree.h"
+#include "module/values.h"
 
 #include <wick/nn/lltm.h>
 #include <wick/nn/recurrent.h>

@@ -1,4 +1,4 @@
-#include "layers/checks.h"
+#include "module/checks.h"
 
 #include <wick/nn/shapes.h>
 #include <wick/tensor/factories.h>

@@ -1,7 +1,7 @@
 // What the layers on sequences of frames, images and volumes have in common.
 #pragma once
 
-#include "layers/checks.h"
+#include "module/checks.h"
 
 #include <wick/nn/windows.h>
 

@@ -1,7 +1,7 @@
 #include "layers/steps.h"
 
 #include "layers/affine.h"
-#include "tree.h"
+#include "module/tree.h"
 
 namespace wick::nn {
 namespace {

@@ -1,5 +1,5 @@
-#include "layers/checks.h"
-#include "values.h"
+#include "module/checks.h"
+#include "module/values.h"
 
 #include <wick/nn/tables.h>
 #include <wick/tensor.h>

@@ -1,5 +1,5 @@
-#include "layers/checks.h"
-#include "layers/children.h"
+#include "containers/children.h"
+#include "module/checks.h"
 
 #include <wick/nn/attention.h>
 

@@ -1,5 +1,5 @@
 // The list of wick's own modules and criteria. The tests walk it.
-#include "model/registry.h"
+#include "module/registry.h"
 
 #include <wick/nn.h>
 

@@ -2,7 +2,7 @@
 // stand-in arguments as the class allows, tells their names and defaults.
 #include "model/construct.h"
 
-#include "model/options.h"
+#include "module/options.h"
 
 #include <wick/detail/loading.h>
 #include <wick/nn/criterion.h>

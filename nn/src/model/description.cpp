@@ -1,8 +1,8 @@
 // Modules to and from JSON.
 #include "model/construct.h"
-#include "model/options.h"
-#include "model/registry.h"
-#include "tree.h"
+#include "module/options.h"
+#include "module/registry.h"
+#include "module/tree.h"
 
 #include <wick/detail/json.h>
 #include <wick/nn/criterion_lists.h>

@@ -1,8 +1,8 @@
 // A model file is the state dict as safetensors, with the description in its metadata. docs/formats.md specifies it.
 #include "model/model_file.h"
 
-#include "torch7/import.h"
-#include "tree.h"
+#include "import/torch7/import.h"
+#include "module/tree.h"
 
 #include <wick/nn/model.h>
 

@@ -1,6 +1,6 @@
 #include "model/restore.h"
 
-#include "tree.h"
+#include "module/tree.h"
 
 #include <wick/nn/model.h>
 #include <wick/tensor/factories.h>

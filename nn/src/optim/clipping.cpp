@@ -1,4 +1,4 @@
-#include "tree.h"
+#include "module/tree.h"
 
 #include <wick/optim/optimizers.h>
 #include <wick/tensor/arithmetic.h>

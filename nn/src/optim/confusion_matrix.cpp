@@ -1,4 +1,4 @@
-#include "text_table.h"
+#include "module/text_table.h"
 
 #include <wick/detail/message.h>
 #include <wick/nn/checkpoint.h>

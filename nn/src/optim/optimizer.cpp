@@ -1,5 +1,5 @@
+#include "module/tree.h"
 #include "optim/groups.h"
-#include "tree.h"
 
 #include <wick/nn/checkpoint.h>
 #include <wick/tensor/factories.h>

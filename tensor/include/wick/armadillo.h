@@ -44,14 +44,14 @@ arma::Mat<T> toArmadillo(const Tensor& x) {
 // The decompositions take finite Float32 or Float64 matrices on the CPU, and work in Float64.
 
 /// x with a · x = b; for an `a` that is not square, the least-squares solution. Throws if `a` is singular.
-Tensor solve(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor solve(const Tensor& a, const Tensor& b);
 
 struct QR {
   Tensor q;  ///< (m, k) with orthonormal columns, for k = min(m, n)
   Tensor r;  ///< (k, n), upper triangular
 };
 /// a = q · r, for an `a` of (m, n).
-QR qr(const Tensor& a);
+WICK_EXPORT QR qr(const Tensor& a);
 
 struct SVD {
   Tensor u;  ///< (m, k)
@@ -59,11 +59,11 @@ struct SVD {
   Tensor v;  ///< (n, k); a = u · diag(s) · vᵀ
 };
 /// The thin singular value decomposition of an `a` of (m, n).
-SVD svd(const Tensor& a);
+WICK_EXPORT SVD svd(const Tensor& a);
 
 /// Overwrites `x`, seen as (size(0), the rest), with `gain` times a random matrix whose rows or columns are
 /// orthonormal.
 /// It is computed on the CPU and copied to the tensor's device.
-void fillOrthogonal(const Tensor& x, double gain = 1);
+WICK_EXPORT void fillOrthogonal(const Tensor& x, double gain = 1);
 
 }  // namespace wick

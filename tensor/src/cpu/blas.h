@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matrix_product.h"
+#include "core/matrix_product.h"
 
 namespace wick {
 

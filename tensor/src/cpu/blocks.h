@@ -1,7 +1,7 @@
 #pragma once
 
-#include "loop.h"
-#include "thread_pool.h"
+#include "core/loop.h"
+#include "core/thread_pool.h"
 
 namespace wick {
 

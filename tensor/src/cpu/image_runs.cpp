@@ -1,6 +1,6 @@
 #include "cpu/image_runs.h"
 
-#include "layout.h"
+#include "core/layout.h"
 
 #include <wick/tensor/factories.h>
 

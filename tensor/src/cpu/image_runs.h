@@ -1,8 +1,8 @@
 #pragma once
 
-#include "allocator.h"
+#include "core/allocator.h"
+#include "core/thread_pool.h"
 #include "cpu/patches.h"
-#include "thread_pool.h"
 
 namespace wick {
 

@@ -1,6 +1,6 @@
+#include "core/indexed_loop.h"
 #include "cpu/blocks.h"
 #include "cpu/cpu_backend.h"
-#include "indexed_loop.h"
 
 namespace wick {
 namespace {

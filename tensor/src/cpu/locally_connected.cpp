@@ -2,11 +2,11 @@
 //
 // The fast path runs vectors along the batch, and reads patches in place. With too few samples to fill a vector, the
 // general path copies each patch out and runs along it.
+#include "core/layout.h"
 #include "cpu/cpu_backend.h"
 #include "cpu/patches.h"
 #include "cpu/tiled_product.h"
 #include "cpu/transpose.h"
-#include "layout.h"
 
 namespace wick {
 namespace {

@@ -1,9 +1,9 @@
 // Runs the formulas on vectors.
 #include "cpu/map.h"
 
+#include "core/layout.h"
 #include "cpu/blocks.h"
 #include "cpu/cpu_backend.h"
-#include "layout.h"
 #include "portable/scalar_formulas.h"
 
 #include <numeric>
@@ -19,7 +19,7 @@ namespace wick::HWY_NAMESPACE {
 
 #undef WICK_FORMULA
 #define WICK_FORMULA HWY_INLINE
-#include "formulas-inl.h"
+#include "portable/formulas-inl.h"
 
 namespace {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formula.h"
+#include "core/formula.h"
 
 #include <wick/tensor/dtype.h>
 

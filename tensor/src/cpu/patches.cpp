@@ -1,7 +1,7 @@
 #include "cpu/patches.h"
 
-#include "layout.h"
-#include "loop.h"
+#include "core/layout.h"
+#include "core/loop.h"
 
 namespace wick {
 namespace {

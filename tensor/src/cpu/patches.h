@@ -1,7 +1,7 @@
 // Tables that locate a window's patches: an element is at the offset of its place plus its offset within the patch.
 #pragma once
 
-#include "window_geometry.h"
+#include "core/window_geometry.h"
 
 #include <wick/tensor/tensor.h>
 

@@ -7,8 +7,8 @@
 #define WICK_REGISTER_TILE_INL_H
 #endif
 
+#include "core/thread_pool.h"
 #include "cpu/vector-inl.h"
-#include "thread_pool.h"
 
 #include <atomic>
 #include <span>

@@ -1,7 +1,7 @@
 #include "cpu/tiled_product.h"
 
+#include "core/thread_pool.h"
 #include "cpu/transpose.h"
-#include "thread_pool.h"
 
 #include <wick/tensor/factories.h>
 

@@ -1,11 +1,11 @@
 #include "cpu/winograd.h"
 
-#include "allocator.h"
-#include "backend.h"
+#include "core/allocator.h"
+#include "core/backend.h"
+#include "core/layout.h"
+#include "core/thread_pool.h"
 #include "cpu/tiled_product.h"
 #include "cpu/winograd_tiles.h"
-#include "layout.h"
-#include "thread_pool.h"
 
 #include <wick/tensor/factories.h>
 

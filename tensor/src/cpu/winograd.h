@@ -4,7 +4,7 @@
 // Each returns false, and leaves the work to the direct kernel, where that is as fast or an operand is not finite.
 #pragma once
 
-#include "window_geometry.h"
+#include "core/window_geometry.h"
 
 #include <wick/tensor/tensor.h>
 

@@ -1,6 +1,6 @@
 #include "cpu/winograd_tiles.h"
 
-#include "thread_pool.h"
+#include "core/thread_pool.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/winograd_tiles.cpp"

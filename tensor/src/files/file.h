@@ -11,7 +11,7 @@ namespace wick {
 // Errors say what went wrong; the caller adds which file it was.
 
 /// A regular file, open for reading.
-class InputFile {
+class WICK_EXPORT InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
   InputFile(const InputFile&) = delete;
@@ -31,7 +31,7 @@ class InputFile {
 };
 
 /// Writes beside its path, and takes that path only once it is whole and on the disk.
-class OutputFile {
+class WICK_EXPORT OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
   OutputFile(const OutputFile&) = delete;

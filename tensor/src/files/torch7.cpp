@@ -1,7 +1,7 @@
 // An object is a tag and its content. A table, an instance or a function has a number after its tag, and its content
 // only the first time that this number comes.
+#include "core/layout.h"
 #include "files/torch7_input.h"
-#include "layout.h"
 
 #include <wick/detail/text.h>
 #include <wick/detail/torch7.h>

@@ -1,6 +1,6 @@
-#include "layout.h"
+#include "core/layout.h"
+#include "core/product.h"
 #include "ops/operands.h"
-#include "ops/product.h"
 
 #include <wick/kernels/activation.h>
 #include <wick/kernels/attention.h>

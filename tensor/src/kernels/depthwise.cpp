@@ -1,6 +1,6 @@
 #include "kernels/depthwise.h"
 
-#include "layout.h"
+#include "core/layout.h"
 #include "ops/operands.h"
 
 #include <wick/tensor.h>

@@ -1,7 +1,7 @@
 // Convolution with a group for each plane of the input, on checked operands that have elements.
 #pragma once
 
-#include "backend.h"
+#include "core/backend.h"
 
 namespace wick::kernels {
 

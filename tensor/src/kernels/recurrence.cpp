@@ -1,5 +1,5 @@
+#include "core/product.h"
 #include "ops/operands.h"
-#include "ops/product.h"
 
 #include <wick/kernels/recurrence.h>
 #include <wick/tensor.h>

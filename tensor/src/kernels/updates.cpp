@@ -1,4 +1,4 @@
-#include "layout.h"
+#include "core/layout.h"
 #include "ops/operands.h"
 
 #include <wick/kernels/updates.h>

@@ -1,6 +1,6 @@
 // The front of the sliding-window kernels: convolution, locally connected layers and pooling.
+#include "core/layout.h"
 #include "kernels/depthwise.h"
-#include "layout.h"
 #include "ops/operands.h"
 
 #include <wick/kernels/convolution.h>

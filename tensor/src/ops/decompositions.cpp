@@ -1,5 +1,5 @@
+#include "core/layout.h"
 #include "cpu/blas.h"
-#include "layout.h"
 #include "ops/operands.h"
 
 #include <wick/armadillo.h>

@@ -1,6 +1,6 @@
-#include "layout.h"
+#include "core/layout.h"
+#include "core/product.h"
 #include "ops/operands.h"
-#include "ops/product.h"
 
 #include <wick/tensor/factories.h>
 #include <wick/tensor/matmul.h>

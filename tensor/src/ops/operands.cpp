@@ -1,6 +1,6 @@
 #include "ops/operands.h"
 
-#include "layout.h"
+#include "core/layout.h"
 
 #include <wick/tensor/factories.h>
 

@@ -1,7 +1,7 @@
 // Checks and conversions that the operations share.
 #pragma once
 
-#include "backend.h"
+#include "core/backend.h"
 
 namespace wick {
 

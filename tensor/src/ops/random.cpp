@@ -1,8 +1,8 @@
 #include "portable/random.h"
 
-#include "layout.h"
+#include "core/layout.h"
+#include "core/placeholders.h"
 #include "ops/operands.h"
-#include "placeholders.h"
 
 #include <wick/tensor/arithmetic.h>
 #include <wick/tensor/factories.h>

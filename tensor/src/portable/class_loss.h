@@ -1,6 +1,6 @@
 #pragma once
 
-#include "loop.h"
+#include "core/loop.h"
 
 namespace wick::portable {
 

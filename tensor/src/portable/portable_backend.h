@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend.h"
+#include "core/backend.h"
 #include "portable/class_loss.h"
 #include "portable/random.h"
 #include "portable/reductions.h"

@@ -2,7 +2,7 @@
 // elements; their results, (outer, parts, inner), are reduced again.
 #pragma once
 
-#include "backend.h"
+#include "core/backend.h"
 
 namespace wick::portable {
 

@@ -1,8 +1,8 @@
 // The formulas on plain numbers: every type on a GPU, and integers on the CPU.
 #pragma once
 
-#include "elements.h"
-#include "formula.h"
+#include "core/elements.h"
+#include "core/formula.h"
 
 #include <cfloat>
 #include <cmath>
@@ -40,7 +40,7 @@ WICK_PORTABLE float flushDenormal(float x) { return abs(x) < FLT_MIN ? 0 : x; }
 WICK_PORTABLE double flushDenormal(double x) { return abs(x) < DBL_MIN ? 0 : x; }
 
 #define WICK_FORMULA WICK_PORTABLE
-#include "formulas-inl.h"
+#include "portable/formulas-inl.h"
 #undef WICK_FORMULA
 
 }  // namespace wick::scalar

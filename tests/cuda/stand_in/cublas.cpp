@@ -1,6 +1,6 @@
-#include "cublas_loader.h"
+#include "core/elements.h"
 #include "cuda/stand_in/stand_in.h"
-#include "elements.h"
+#include "libraries/cublas_loader.h"
 
 #include <algorithm>
 #include <vector>

@@ -1,5 +1,5 @@
 #include "cuda/stand_in/stand_in.h"
-#include "launch.h"
+#include "kernels/launch.h"
 
 #include <semaphore.h>
 

@@ -25,7 +25,7 @@ struct Labels {
 };
 
 /// A CSV file. An Error names the file, and the line and column of a bad cell.
-class Csv {
+class WICK_EXPORT Csv {
  public:
   explicit Csv(const std::filesystem::path& path, const CsvOptions& options = {});
 

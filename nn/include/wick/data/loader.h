@@ -26,7 +26,7 @@ struct Sample {
 };
 
 /// The base of data that is read or made one sample at a time.
-class Dataset {
+class WICK_EXPORT Dataset {
  public:
   virtual ~Dataset() = default;
   virtual int64_t size() const = 0;
@@ -65,7 +65,7 @@ struct Epoch {
 /// Cuts samples into batches, which are copies: `for (const auto& [x, y] : loader)`. It shuffles anew at each
 /// `begin()`, with a seed from the default generator. After a checkpoint is loaded, the next `begin()` goes on with the
 /// epoch that was under way.
-class Loader {
+class WICK_EXPORT Loader {
  public:
   /// Throws unless every tensor has the same number of samples.
   Loader(nn::Value input, Tensor target, const LoaderOptions& options = {});
@@ -130,7 +130,7 @@ struct Split {
 };
 
 /// Holds out a random share of the samples, rounded to the nearest number. Both parts are copies.
-Split split(const nn::Value& input, const Tensor& target, double heldOutShare,
-            Generator& generator = defaultGenerator());
+WICK_EXPORT Split split(const nn::Value& input, const Tensor& target, double heldOutShare,
+                        Generator& generator = defaultGenerator());
 
 }  // namespace wick::data

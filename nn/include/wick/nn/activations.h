@@ -8,7 +8,7 @@
 namespace wick::nn {
 
 /// A function whose gradient follows from its result.
-class Activation : public Module {
+class WICK_EXPORT Activation : public Module {
  public:
   void declare(Fields& f) { f.scratch("result", result_); }
   Value updateOutput(const Value& input) override;
@@ -26,25 +26,25 @@ class Activation : public Module {
 };
 
 /// max(x, 0).
-class ReLU : public Layer<ReLU, Activation> {
+class WICK_EXPORT ReLU : public Layer<ReLU, Activation> {
  public:
   explicit ReLU(bool inplace = false);
 };
 
 /// tanh(x).
-class Tanh : public Layer<Tanh, Activation> {
+class WICK_EXPORT Tanh : public Layer<Tanh, Activation> {
  public:
   Tanh();
 };
 
 /// 1 / (1 + exp(-x)).
-class Sigmoid : public Layer<Sigmoid, Activation> {
+class WICK_EXPORT Sigmoid : public Layer<Sigmoid, Activation> {
  public:
   Sigmoid();
 };
 
 /// A function whose gradient follows from its input.
-class CurveActivation : public Module {
+class WICK_EXPORT CurveActivation : public Module {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
@@ -57,7 +57,7 @@ class CurveActivation : public Module {
 };
 
 /// x where it is positive, and alpha * (exp(x) - 1) elsewhere.
-class ELU : public Layer<ELU, CurveActivation> {
+class WICK_EXPORT ELU : public Layer<ELU, CurveActivation> {
  public:
   explicit ELU(double alpha = 1, bool /*inplace*/ = false) : alpha(alpha) {}
   void declare(Fields& f) { f.option("alpha", alpha); }
@@ -69,7 +69,7 @@ class ELU : public Layer<ELU, CurveActivation> {
 };
 
 /// x where it is positive, and negval * x elsewhere.
-class LeakyReLU : public Layer<LeakyReLU, CurveActivation> {
+class WICK_EXPORT LeakyReLU : public Layer<LeakyReLU, CurveActivation> {
  public:
   explicit LeakyReLU(double negval = 0.01, bool /*inplace*/ = false) : negval(negval) {}
   void declare(Fields& f) { f.option("negval", negval); }
@@ -81,7 +81,7 @@ class LeakyReLU : public Layer<LeakyReLU, CurveActivation> {
 };
 
 /// x where it is above `threshold`, and `val` elsewhere.
-class Threshold : public Layer<Threshold, CurveActivation> {
+class WICK_EXPORT Threshold : public Layer<Threshold, CurveActivation> {
  public:
   explicit Threshold(double threshold = 1e-6, double val = 0, bool /*inplace*/ = false)
       : threshold(threshold), val(val) {}
@@ -94,7 +94,7 @@ class Threshold : public Layer<Threshold, CurveActivation> {
 };
 
 /// x, clamped to a range.
-class HardTanh : public Layer<HardTanh, CurveActivation> {
+class WICK_EXPORT HardTanh : public Layer<HardTanh, CurveActivation> {
  public:
   explicit HardTanh(double min_value = -1, double max_value = 1, bool inplace = false);
   void declare(Fields& f);
@@ -106,7 +106,7 @@ class HardTanh : public Layer<HardTanh, CurveActivation> {
 };
 
 /// x, clamped to [0, 6].
-class ReLU6 : public Layer<ReLU6, CurveActivation> {
+class WICK_EXPORT ReLU6 : public Layer<ReLU6, CurveActivation> {
  public:
   explicit ReLU6(bool /*inplace*/ = false) {}
 
@@ -115,7 +115,7 @@ class ReLU6 : public Layer<ReLU6, CurveActivation> {
 };
 
 /// x where |x| > lambda, and 0 elsewhere.
-class HardShrink : public Layer<HardShrink, CurveActivation> {
+class WICK_EXPORT HardShrink : public Layer<HardShrink, CurveActivation> {
  public:
   explicit HardShrink(double lambda = 0.5);
   void declare(Fields& f) { f.option("lambda", lambda); }
@@ -127,7 +127,7 @@ class HardShrink : public Layer<HardShrink, CurveActivation> {
 };
 
 /// x, moved towards 0 by at most lambda.
-class SoftShrink : public Layer<SoftShrink, CurveActivation> {
+class WICK_EXPORT SoftShrink : public Layer<SoftShrink, CurveActivation> {
  public:
   explicit SoftShrink(double lambda = 0.5);
   void declare(Fields& f) { f.option("lambda", lambda); }
@@ -139,12 +139,12 @@ class SoftShrink : public Layer<SoftShrink, CurveActivation> {
 };
 
 /// x - tanh(x).
-class TanhShrink : public Layer<TanhShrink, CurveActivation> {
+class WICK_EXPORT TanhShrink : public Layer<TanhShrink, CurveActivation> {
   kernels::Curve curve() const override { return {Kind::TanhShrink}; }
 };
 
 /// log(1 + exp(beta * x)) / beta.
-class SoftPlus : public Layer<SoftPlus, CurveActivation> {
+class WICK_EXPORT SoftPlus : public Layer<SoftPlus, CurveActivation> {
  public:
   explicit SoftPlus(double beta = 1);
   void declare(Fields& f) { f.option("beta", beta); }
@@ -156,22 +156,22 @@ class SoftPlus : public Layer<SoftPlus, CurveActivation> {
 };
 
 /// log(sigmoid(x)).
-class LogSigmoid : public Layer<LogSigmoid, CurveActivation> {
+class WICK_EXPORT LogSigmoid : public Layer<LogSigmoid, CurveActivation> {
   kernels::Curve curve() const override { return {Kind::SoftPlus, -1}; }
 };
 
 /// x / (1 + |x|).
-class SoftSign : public Layer<SoftSign, CurveActivation> {
+class WICK_EXPORT SoftSign : public Layer<SoftSign, CurveActivation> {
   kernels::Curve curve() const override { return {Kind::SoftSign}; }
 };
 
 /// x * sigmoid(x).
-class SiLU : public Layer<SiLU, CurveActivation> {
+class WICK_EXPORT SiLU : public Layer<SiLU, CurveActivation> {
   kernels::Curve curve() const override { return {Kind::SiLU}; }
 };
 
 /// x times the standard normal distribution function of x. `approximate` is "none" or "tanh", as in PyTorch.
-class GELU : public Layer<GELU, CurveActivation> {
+class WICK_EXPORT GELU : public Layer<GELU, CurveActivation> {
  public:
   explicit GELU(std::string approximate = "none");
   void declare(Fields& f) { f.option("approximate", approximate); }

@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// The mean of each window.
-class AdaptiveAveragePooling : public Resampling {
+class WICK_EXPORT AdaptiveAveragePooling : public Resampling {
  public:
   void declare(Fields& /*f*/) {}
 
@@ -21,7 +21,7 @@ class AdaptiveAveragePooling : public Resampling {
 };
 
 /// The largest element of each window.
-class AdaptiveMaxPooling : public Module {
+class WICK_EXPORT AdaptiveMaxPooling : public Module {
  public:
   void declare(Fields& f) { f.scratch("winners", winners_); }
   Value updateOutput(const Value& input) override;
@@ -35,7 +35,7 @@ class AdaptiveMaxPooling : public Module {
 };
 
 namespace detail {
-void checkTargetSizes(const Shape& sizes);
+WICK_EXPORT void checkTargetSizes(const Shape& sizes);
 }
 
 /// Gives a kind of pooling the output (batch, W, size).
@@ -90,39 +90,42 @@ class VolumetricAdaptiveOf : public Layer<Derived, Kind> {
 };
 
 /// The means, as (batch, W, size).
-class TemporalAdaptiveAveragePooling
+class WICK_EXPORT TemporalAdaptiveAveragePooling
     : public TemporalAdaptiveOf<TemporalAdaptiveAveragePooling, AdaptiveAveragePooling> {
  public:
   using TemporalAdaptiveOf::TemporalAdaptiveOf;
 };
 
 /// The means, as (batch, planes, H, W).
-class SpatialAdaptiveAveragePooling : public SpatialAdaptiveOf<SpatialAdaptiveAveragePooling, AdaptiveAveragePooling> {
+class WICK_EXPORT SpatialAdaptiveAveragePooling
+    : public SpatialAdaptiveOf<SpatialAdaptiveAveragePooling, AdaptiveAveragePooling> {
  public:
   using SpatialAdaptiveOf::SpatialAdaptiveOf;
 };
 
 /// The means, as (batch, planes, T, H, W).
-class VolumetricAdaptiveAveragePooling
+class WICK_EXPORT VolumetricAdaptiveAveragePooling
     : public VolumetricAdaptiveOf<VolumetricAdaptiveAveragePooling, AdaptiveAveragePooling> {
  public:
   using VolumetricAdaptiveOf::VolumetricAdaptiveOf;
 };
 
 /// The maxima, as (batch, W, size).
-class TemporalAdaptiveMaxPooling : public TemporalAdaptiveOf<TemporalAdaptiveMaxPooling, AdaptiveMaxPooling> {
+class WICK_EXPORT TemporalAdaptiveMaxPooling
+    : public TemporalAdaptiveOf<TemporalAdaptiveMaxPooling, AdaptiveMaxPooling> {
  public:
   using TemporalAdaptiveOf::TemporalAdaptiveOf;
 };
 
 /// The maxima, as (batch, planes, H, W).
-class SpatialAdaptiveMaxPooling : public SpatialAdaptiveOf<SpatialAdaptiveMaxPooling, AdaptiveMaxPooling> {
+class WICK_EXPORT SpatialAdaptiveMaxPooling : public SpatialAdaptiveOf<SpatialAdaptiveMaxPooling, AdaptiveMaxPooling> {
  public:
   using SpatialAdaptiveOf::SpatialAdaptiveOf;
 };
 
 /// The maxima, as (batch, planes, T, H, W).
-class VolumetricAdaptiveMaxPooling : public VolumetricAdaptiveOf<VolumetricAdaptiveMaxPooling, AdaptiveMaxPooling> {
+class WICK_EXPORT VolumetricAdaptiveMaxPooling
+    : public VolumetricAdaptiveOf<VolumetricAdaptiveMaxPooling, AdaptiveMaxPooling> {
  public:
   using VolumetricAdaptiveOf::VolumetricAdaptiveOf;
 };

@@ -11,7 +11,7 @@ namespace wick::nn {
 
 /// The input is x, which attends to itself, or Table{query, key, value}. With a padding mask it is Table{x, mask} or
 /// Table{query, key, value, mask}. With `causal`, a step sees no later one. `dropout` acts on the attention weights.
-class MultiheadAttention : public Layer<MultiheadAttention, JointBackward> {
+class WICK_EXPORT MultiheadAttention : public Layer<MultiheadAttention, JointBackward> {
  public:
   MultiheadAttention(int64_t size, int64_t nHeads, double dropout = 0, bool causal = false);
 
@@ -37,7 +37,7 @@ class MultiheadAttention : public Layer<MultiheadAttention, JointBackward> {
 
 /// Self-attention, then two linear layers with an `activation`, "relu" or "gelu", between them. Each half is added to
 /// its input, with a LayerNorm after that or, with `normFirst`, before it. The input is x or Table{x, mask}.
-class TransformerEncoderLayer : public Layer<TransformerEncoderLayer, JointBackward> {
+class WICK_EXPORT TransformerEncoderLayer : public Layer<TransformerEncoderLayer, JointBackward> {
  public:
   TransformerEncoderLayer(int64_t size, int64_t nHeads, int64_t hiddenSize = 2048, double dropout = 0.1,
                           std::string activation = "relu", bool normFirst = false, bool causal = false);

@@ -7,7 +7,7 @@ namespace wick::nn {
 /// Gives each feature of (batch, nOutput) mean 0 and variance 1, then scales and shifts it. Training uses the batch's
 /// own statistics and moves the running ones towards them by `momentum`; evaluation uses the running ones. As in
 /// Torch7, `weight` is drawn from [0, 1).
-class BatchNormalization : public Layer<BatchNormalization, JointBackward> {
+class WICK_EXPORT BatchNormalization : public Layer<BatchNormalization, JointBackward> {
  public:
   explicit BatchNormalization(int64_t nOutput, double eps = 1e-5, double momentum = 0.1, bool affine = true);
 
@@ -31,7 +31,7 @@ class BatchNormalization : public Layer<BatchNormalization, JointBackward> {
 };
 
 /// The same for each plane of (batch, nOutput, height, width).
-class SpatialBatchNormalization : public Layer<SpatialBatchNormalization, BatchNormalization> {
+class WICK_EXPORT SpatialBatchNormalization : public Layer<SpatialBatchNormalization, BatchNormalization> {
  public:
   using Layer::Layer;
 
@@ -40,7 +40,7 @@ class SpatialBatchNormalization : public Layer<SpatialBatchNormalization, BatchN
 };
 
 /// The same for each plane of (batch, nOutput, time, height, width).
-class VolumetricBatchNormalization : public Layer<VolumetricBatchNormalization, BatchNormalization> {
+class WICK_EXPORT VolumetricBatchNormalization : public Layer<VolumetricBatchNormalization, BatchNormalization> {
  public:
   using Layer::Layer;
 

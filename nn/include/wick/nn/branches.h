@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// Gives the same input to every module, and joins their outputs along `dimension`.
-class Concat : public Layer<Concat, ContainerOf<Concat>> {
+class WICK_EXPORT Concat : public Layer<Concat, ContainerOf<Concat>> {
  public:
   explicit Concat(int64_t dimension) : dimension(dimension) {}
 
@@ -22,7 +22,7 @@ class Concat : public Layer<Concat, ContainerOf<Concat>> {
 };
 
 /// Concat of outputs that differ in their other sizes too: the smaller are centred among zeros.
-class DepthConcat : public Layer<DepthConcat, ContainerOf<DepthConcat>> {
+class WICK_EXPORT DepthConcat : public Layer<DepthConcat, ContainerOf<DepthConcat>> {
  public:
   explicit DepthConcat(int64_t dimension) : dimension(dimension) {}
 
@@ -38,7 +38,7 @@ class DepthConcat : public Layer<DepthConcat, ContainerOf<DepthConcat>> {
 };
 
 /// Gives module i slice i of `inputDimension`, and joins the outputs along `outputDimension`.
-class Parallel : public Layer<Parallel, ContainerOf<Parallel>> {
+class WICK_EXPORT Parallel : public Layer<Parallel, ContainerOf<Parallel>> {
  public:
   Parallel(int64_t inputDimension, int64_t outputDimension)
       : inputDimension(inputDimension), outputDimension(outputDimension) {}
@@ -55,7 +55,7 @@ class Parallel : public Layer<Parallel, ContainerOf<Parallel>> {
 };
 
 /// x + f(x), where f is its modules in sequence and keeps the shape.
-class Residual : public Layer<Residual, ContainerOf<Residual>> {
+class WICK_EXPORT Residual : public Layer<Residual, ContainerOf<Residual>> {
  public:
   using Layer::Layer;
 

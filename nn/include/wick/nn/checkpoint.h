@@ -5,7 +5,7 @@
 namespace wick::nn {
 
 /// What a class names its state to, in a public `void checkpoint(nn::Archive&)`. That one method saves and restores.
-class Archive {
+class WICK_EXPORT Archive {
  public:
   /// A number, bool, enum, string, Tensor, TensorMap, Generator or Module, a class with a `checkpoint` method, or a
   /// vector of any of those. A Tensor is replaced, on the device that it was on, and a Module's are copied into.
@@ -83,7 +83,7 @@ struct CheckpointOptions {
 
 /// All that a run needs to go on to the same bits, in one file that `nn::load` also reads as a model. It has the
 /// network, with its modes, random streams and recurrent state, the default generator, and whatever is added.
-class Checkpoint {
+class WICK_EXPORT Checkpoint {
  public:
   explicit Checkpoint(Module& net, const CheckpointOptions& options = {});
 

@@ -9,7 +9,7 @@ namespace wick::nn {
 
 /// Minus the log-probability of each label (...). The average is over the labels' weights. A label that equals
 /// `ignoreIndex` counts for nothing, and if all do, the loss is 0.
-class ClassNLLCriterion : public Criterion {
+class WICK_EXPORT ClassNLLCriterion : public Criterion {
  public:
   explicit ClassNLLCriterion(Tensor weights = {}, bool sizeAverage = true, int64_t ignoreIndex = -100);
 
@@ -27,7 +27,7 @@ class ClassNLLCriterion : public Criterion {
 
 /// LogSoftMax and ClassNLLCriterion in one, so the input is raw scores. The share `labelSmoothing` of each target is
 /// spread evenly over all classes.
-class CrossEntropyCriterion : public ClassNLLCriterion {
+class WICK_EXPORT CrossEntropyCriterion : public ClassNLLCriterion {
  public:
   explicit CrossEntropyCriterion(Tensor weights = {}, bool sizeAverage = true, int64_t ignoreIndex = -100,
                                  double labelSmoothing = 0);
@@ -40,7 +40,7 @@ class CrossEntropyCriterion : public ClassNLLCriterion {
 };
 
 /// ClassNLLCriterion for each pixel: (batch, classes, height, width) with labels (batch, height, width).
-class SpatialClassNLLCriterion : public ClassNLLCriterion {
+class WICK_EXPORT SpatialClassNLLCriterion : public ClassNLLCriterion {
  public:
   using ClassNLLCriterion::ClassNLLCriterion;
 
@@ -50,7 +50,7 @@ class SpatialClassNLLCriterion : public ClassNLLCriterion {
 
 /// For each label y (...): weights[y] * Σ max(0, margin - x[y] + x[i])^p / classes, over the other classes i. p is 1
 /// or 2.
-class MultiMarginCriterion : public TermCriterion {
+class WICK_EXPORT MultiMarginCriterion : public TermCriterion {
  public:
   explicit MultiMarginCriterion(int64_t p = 1, Tensor weights = {}, double margin = 1);
   void declare(Fields& f);
@@ -67,7 +67,7 @@ class MultiMarginCriterion : public TermCriterion {
 
 /// Σ max(0, 1 - x[y] + x[i]) / classes, over a sample's labels y and its other classes i. The target has the input's
 /// shape: each sample lists its labels, and -1 ends a shorter list.
-class MultiLabelMarginCriterion : public TermCriterion {
+class WICK_EXPORT MultiLabelMarginCriterion : public TermCriterion {
  public:
   explicit MultiLabelMarginCriterion(bool sizeAverage = true) : TermCriterion(sizeAverage) {}
 

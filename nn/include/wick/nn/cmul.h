@@ -9,7 +9,7 @@ namespace wick::nn {
 ///  1. each sample along dimension 0 has as many elements as the weight, and they pair in order;
 ///  2. the weight broadcasts to x;
 ///  3. x as a whole has as many elements as the weight.
-class CMul : public Layer<CMul, Weighted> {
+class WICK_EXPORT CMul : public Layer<CMul, Weighted> {
  public:
   explicit CMul(const Shape& size);
   template <std::integral... Sizes>
@@ -25,7 +25,7 @@ class CMul : public Layer<CMul, Weighted> {
 };
 
 /// y = x + bias, where they pair by the rules of CMul. `bias` is drawn as its weight is.
-class CAdd : public Layer<CAdd> {
+class WICK_EXPORT CAdd : public Layer<CAdd> {
  public:
   explicit CAdd(const Shape& size);
   template <std::integral... Sizes>
@@ -43,7 +43,7 @@ class CAdd : public Layer<CAdd> {
 };
 
 /// CAdd of a vector of `inputSize`, or with `scalar` of one number.
-class Add : public Layer<Add, CAdd> {
+class WICK_EXPORT Add : public Layer<Add, CAdd> {
  public:
   explicit Add(int64_t inputSize, bool scalar = false)
       : Layer(scalar ? 1 : inputSize), inputSize(inputSize), scalar(scalar) {}
@@ -54,7 +54,7 @@ class Add : public Layer<Add, CAdd> {
 };
 
 /// Scales its input by one learned number.
-class Mul : public Layer<Mul, CMul> {
+class WICK_EXPORT Mul : public Layer<Mul, CMul> {
  public:
   Mul() : Layer(1) {}
   void declare(Fields& f) { f.parameter("weight", weight, gradWeight); }

@@ -10,7 +10,7 @@ template <class T>
 concept Child = (std::is_base_of_v<Module, T> && !std::is_const_v<T>) || std::is_convertible_v<T, ModulePtr>;
 
 /// A list of modules. One module can be in a network only once: use its `sharedClone` for a second place.
-class Container : public JointBackward {
+class WICK_EXPORT Container : public JointBackward {
  public:
   size_t size() const { return modules_.size(); }
   /// Throws if there is no such module.
@@ -72,14 +72,14 @@ class ContainerOf : public Container {
 };
 
 /// A container of exactly one module.
-class Decorator : public Container {
+class WICK_EXPORT Decorator : public Container {
  public:
   /// Throws unless there is exactly one.
   Module& module() const;
 };
 
 /// Feeds each module's output to the next.
-class Sequential : public Layer<Sequential, ContainerOf<Sequential>> {
+class WICK_EXPORT Sequential : public Layer<Sequential, ContainerOf<Sequential>> {
  public:
   using Layer::Layer;
 
@@ -96,7 +96,7 @@ class Sequential : public Layer<Sequential, ContainerOf<Sequential>> {
 };
 
 /// Gives the same input to every module: x becomes Table{f(x), g(x), ...}.
-class ConcatTable : public Layer<ConcatTable, ContainerOf<ConcatTable>> {
+class WICK_EXPORT ConcatTable : public Layer<ConcatTable, ContainerOf<ConcatTable>> {
  public:
   using Layer::Layer;
 
@@ -107,7 +107,7 @@ class ConcatTable : public Layer<ConcatTable, ContainerOf<ConcatTable>> {
 };
 
 /// Gives each module its own entry: Table{x, y, ...} becomes Table{f(x), g(y), ...}.
-class ParallelTable : public Layer<ParallelTable, ContainerOf<ParallelTable>> {
+class WICK_EXPORT ParallelTable : public Layer<ParallelTable, ContainerOf<ParallelTable>> {
  public:
   using Layer::Layer;
 

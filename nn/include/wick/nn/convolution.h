@@ -8,7 +8,7 @@
 namespace wick::nn {
 
 /// The base of them all. A pass throws if the input has other planes, or if the window does not fit it.
-class Convolution : public Weighted {
+class WICK_EXPORT Convolution : public Weighted {
  public:
   std::string label() const override;
   Value updateOutput(const Value& input) override;
@@ -50,7 +50,7 @@ class ConvolutionOf : public Layer<Derived, Convolution> {
 };
 
 /// On images (height, width). `weight` is (nOutputPlane, nInputPlane / groups, kH, kW).
-class SpatialConvolution : public ConvolutionOf<SpatialConvolution>, public SpatialWindow {
+class WICK_EXPORT SpatialConvolution : public ConvolutionOf<SpatialConvolution>, public SpatialWindow {
  public:
   SpatialConvolution(int64_t nInputPlane, int64_t nOutputPlane, int64_t kW, int64_t kH, int64_t dW, int64_t dH,
                      int64_t padW, int64_t padH, int64_t groups = 1);
@@ -68,7 +68,8 @@ class SpatialConvolution : public ConvolutionOf<SpatialConvolution>, public Spat
 using SpatialConvolutionMM = SpatialConvolution;
 
 /// Each plane of the input gives `multiplier` planes of the output: a SpatialConvolution with a group for each.
-class SpatialDepthWiseConvolution : public ConvolutionOf<SpatialDepthWiseConvolution>, public SpatialWindow {
+class WICK_EXPORT SpatialDepthWiseConvolution : public ConvolutionOf<SpatialDepthWiseConvolution>,
+                                                public SpatialWindow {
  public:
   SpatialDepthWiseConvolution(int64_t nInputPlane, int64_t multiplier, int64_t kW, int64_t kH, int64_t dW, int64_t dH,
                               int64_t padW, int64_t padH);
@@ -85,7 +86,7 @@ class SpatialDepthWiseConvolution : public ConvolutionOf<SpatialDepthWiseConvolu
 };
 
 /// The taps of its window are `dilationW` and `dilationH` apart.
-class SpatialDilatedConvolution : public ConvolutionOf<SpatialDilatedConvolution>, public SpatialWindow {
+class WICK_EXPORT SpatialDilatedConvolution : public ConvolutionOf<SpatialDilatedConvolution>, public SpatialWindow {
  public:
   SpatialDilatedConvolution(int64_t nInputPlane, int64_t nOutputPlane, int64_t kW, int64_t kH, int64_t dW, int64_t dH,
                             int64_t padW, int64_t padH, int64_t dilationW = 1, int64_t dilationH = 1,
@@ -104,7 +105,7 @@ class SpatialDilatedConvolution : public ConvolutionOf<SpatialDilatedConvolution
 
 /// The transpose of a convolution: its width is (width - 1) * dW - 2 padW + kW + adjW, where adjW is below dW.
 /// `weight` is (nInputPlane, nOutputPlane / groups, kH, kW).
-class SpatialFullConvolution : public ConvolutionOf<SpatialFullConvolution>, public SpatialWindow {
+class WICK_EXPORT SpatialFullConvolution : public ConvolutionOf<SpatialFullConvolution>, public SpatialWindow {
  public:
   SpatialFullConvolution(int64_t nInputPlane, int64_t nOutputPlane, int64_t kW, int64_t kH, int64_t dW = 1,
                          int64_t dH = 1, int64_t padW = 0, int64_t padH = 0, int64_t adjW = 0, int64_t adjH = 0,
@@ -120,7 +121,7 @@ class SpatialFullConvolution : public ConvolutionOf<SpatialFullConvolution>, pub
 };
 
 /// On volumes (time, height, width). `weight` is (nOutputPlane, nInputPlane / groups, kT, kH, kW).
-class VolumetricConvolution : public ConvolutionOf<VolumetricConvolution>, public VolumetricWindow {
+class WICK_EXPORT VolumetricConvolution : public ConvolutionOf<VolumetricConvolution>, public VolumetricWindow {
  public:
   VolumetricConvolution(int64_t nInputPlane, int64_t nOutputPlane, int64_t kT, int64_t kW, int64_t kH, int64_t dT,
                         int64_t dW, int64_t dH, int64_t padT, int64_t padW, int64_t padH, int64_t groups = 1);
@@ -138,7 +139,8 @@ class VolumetricConvolution : public ConvolutionOf<VolumetricConvolution>, publi
 };
 
 /// The same with dilation.
-class VolumetricDilatedConvolution : public ConvolutionOf<VolumetricDilatedConvolution>, public VolumetricWindow {
+class WICK_EXPORT VolumetricDilatedConvolution : public ConvolutionOf<VolumetricDilatedConvolution>,
+                                                 public VolumetricWindow {
  public:
   VolumetricDilatedConvolution(int64_t nInputPlane, int64_t nOutputPlane, int64_t kT, int64_t kW, int64_t kH,
                                int64_t dT, int64_t dW, int64_t dH, int64_t padT, int64_t padW, int64_t padH,
@@ -159,7 +161,7 @@ class VolumetricDilatedConvolution : public ConvolutionOf<VolumetricDilatedConvo
 };
 
 /// The transpose of a VolumetricConvolution. `weight` is (nInputPlane, nOutputPlane / groups, kT, kH, kW).
-class VolumetricFullConvolution : public ConvolutionOf<VolumetricFullConvolution>, public VolumetricWindow {
+class WICK_EXPORT VolumetricFullConvolution : public ConvolutionOf<VolumetricFullConvolution>, public VolumetricWindow {
  public:
   VolumetricFullConvolution(int64_t nInputPlane, int64_t nOutputPlane, int64_t kT, int64_t kW, int64_t kH,
                             int64_t dT = 1, int64_t dW = 1, int64_t dH = 1, int64_t padT = 0, int64_t padW = 0,
@@ -176,7 +178,7 @@ class VolumetricFullConvolution : public ConvolutionOf<VolumetricFullConvolution
 
 /// From (batch, frames, inputFrameSize) to (batch, places, outputFrameSize).
 /// `weight` is (outputFrameSize, kW * inputFrameSize / groups).
-class TemporalConvolution : public ConvolutionOf<TemporalConvolution>, public TemporalWindow {
+class WICK_EXPORT TemporalConvolution : public ConvolutionOf<TemporalConvolution>, public TemporalWindow {
  public:
   TemporalConvolution(int64_t inputFrameSize, int64_t outputFrameSize, int64_t kW, int64_t dW = 1, int64_t padW = 0,
                       int64_t dilationW = 1, int64_t groups = 1);
@@ -190,7 +192,7 @@ class TemporalConvolution : public ConvolutionOf<TemporalConvolution>, public Te
 };
 
 /// Its transpose. `weight` is (inputFrameSize, outputFrameSize / groups, kW).
-class TemporalFullConvolution : public ConvolutionOf<TemporalFullConvolution>, public TemporalWindow {
+class WICK_EXPORT TemporalFullConvolution : public ConvolutionOf<TemporalFullConvolution>, public TemporalWindow {
  public:
   TemporalFullConvolution(int64_t inputFrameSize, int64_t outputFrameSize, int64_t kW, int64_t dW = 1, int64_t padW = 0,
                           int64_t adjW = 0, int64_t groups = 1);

@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// (x - t)².
-class MSECriterion : public TermCriterion {
+class WICK_EXPORT MSECriterion : public TermCriterion {
  public:
   explicit MSECriterion(bool sizeAverage = true) : TermCriterion(sizeAverage) {}
 
@@ -16,7 +16,7 @@ class MSECriterion : public TermCriterion {
 };
 
 /// |x - t|.
-class AbsCriterion : public TermCriterion {
+class WICK_EXPORT AbsCriterion : public TermCriterion {
  public:
   explicit AbsCriterion(bool sizeAverage = true) : TermCriterion(sizeAverage) {}
 
@@ -26,7 +26,7 @@ class AbsCriterion : public TermCriterion {
 };
 
 /// (x - t)² / 2 where |x - t| < 1, and |x - t| - 1/2 elsewhere.
-class SmoothL1Criterion : public TermCriterion {
+class WICK_EXPORT SmoothL1Criterion : public TermCriterion {
  public:
   explicit SmoothL1Criterion(bool sizeAverage = true) : TermCriterion(sizeAverage) {}
 
@@ -36,7 +36,7 @@ class SmoothL1Criterion : public TermCriterion {
 };
 
 /// t * (log(t) - x), for log-probabilities x. It is 0 where t is.
-class DistKLDivCriterion : public TermCriterion {
+class WICK_EXPORT DistKLDivCriterion : public TermCriterion {
  public:
   explicit DistKLDivCriterion(bool sizeAverage = true) : TermCriterion(sizeAverage) {}
 
@@ -47,7 +47,7 @@ class DistKLDivCriterion : public TermCriterion {
 
 /// -t log(x) - (1 - t) log(1 - x), for probabilities x, times `weights` if they are given, which broadcast to x. A
 /// logarithm is at least -100.
-class BCECriterion : public TermCriterion {
+class WICK_EXPORT BCECriterion : public TermCriterion {
  public:
   explicit BCECriterion(Tensor weights = {}, bool sizeAverage = true)
       : TermCriterion(sizeAverage), weights(std::move(weights)) {}
@@ -61,7 +61,7 @@ class BCECriterion : public TermCriterion {
 };
 
 /// BCECriterion of sigmoid(x), without its loss of precision.
-class BCEWithLogitsCriterion : public TermCriterion {
+class WICK_EXPORT BCEWithLogitsCriterion : public TermCriterion {
  public:
   explicit BCEWithLogitsCriterion(Tensor weights = {}, bool sizeAverage = true)
       : TermCriterion(sizeAverage), weights(std::move(weights)) {}
@@ -75,7 +75,7 @@ class BCEWithLogitsCriterion : public TermCriterion {
 };
 
 /// Torch7's name for it.
-class MultiLabelSoftMarginCriterion : public BCEWithLogitsCriterion {
+class WICK_EXPORT MultiLabelSoftMarginCriterion : public BCEWithLogitsCriterion {
  public:
   using BCEWithLogitsCriterion::BCEWithLogitsCriterion;
 };

@@ -5,7 +5,7 @@
 namespace wick::nn {
 
 /// A loss. A criterion with options names them in a public `void declare(Fields& f)`, for `buildCriterion`.
-class Criterion {
+class WICK_EXPORT Criterion {
  public:
   virtual ~Criterion() = default;
 
@@ -20,7 +20,7 @@ class Criterion {
 };
 
 /// The mean of some terms, or without `sizeAverage` their sum.
-class TermCriterion : public Criterion {
+class WICK_EXPORT TermCriterion : public Criterion {
  public:
   void declare(Fields& f) { f.option("sizeAverage", sizeAverage); }
   double updateOutput(const Value& input, const Value& target) override;

@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// The base of MultiCriterion and ParallelCriterion.
-class CriterionList : public Criterion {
+class WICK_EXPORT CriterionList : public Criterion {
  public:
   void declare(Fields& f);
 
@@ -40,14 +40,14 @@ class CriterionListOf : public CriterionList {
 };
 
 /// All get the same input and target.
-class MultiCriterion : public CriterionListOf<MultiCriterion> {
+class WICK_EXPORT MultiCriterion : public CriterionListOf<MultiCriterion> {
  public:
   double updateOutput(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
 };
 
 /// Each gets its own entry of the input, and of the target unless `repeatTarget` gives them all the whole.
-class ParallelCriterion : public CriterionListOf<ParallelCriterion> {
+class WICK_EXPORT ParallelCriterion : public CriterionListOf<ParallelCriterion> {
  public:
   explicit ParallelCriterion(bool repeatTarget = false) : repeatTarget(repeatTarget) {}
   void declare(Fields& f);

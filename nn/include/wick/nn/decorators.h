@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// Applies its module to each entry: Table{x, y, ...} becomes Table{f(x), f(y), ...}.
-class MapTable : public Layer<MapTable, Decorator> {
+class WICK_EXPORT MapTable : public Layer<MapTable, Decorator> {
  public:
   MapTable() = default;
   template <Child T>
@@ -24,7 +24,7 @@ class MapTable : public Layer<MapTable, Decorator> {
 };
 
 /// Merges leading dimensions until the input has `nInputDim`, applies its module, and parts them again.
-class Bottle : public Layer<Bottle, Decorator> {
+class WICK_EXPORT Bottle : public Layer<Bottle, Decorator> {
  public:
   Bottle() = default;
   /// Torch7's `nOutputDim` is accepted, and not needed.
@@ -44,7 +44,7 @@ class Bottle : public Layer<Bottle, Decorator> {
 
 /// Runs its module with the weight g * v / ‖v‖, where v is the module's own `weight` and there is a norm for each slice
 /// of `outputDim`. `g` starts as ‖v‖, so the module's function does not change.
-class WeightNorm : public Layer<WeightNorm, Decorator> {
+class WICK_EXPORT WeightNorm : public Layer<WeightNorm, Decorator> {
  public:
   WeightNorm() = default;
   template <Child T>

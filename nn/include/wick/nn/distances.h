@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// x / (Σ |x|^p + eps)^(1/p). For an infinite p it is x / (max |x| + eps).
-class Normalize : public Layer<Normalize> {
+class WICK_EXPORT Normalize : public Layer<Normalize> {
  public:
   explicit Normalize(double p, double eps = 1e-10);
 
@@ -21,7 +21,7 @@ class Normalize : public Layer<Normalize> {
 };
 
 /// The cosines between the input and each row of `weight`, which is (outputSize, inputSize).
-class Cosine : public Layer<Cosine, Weighted> {
+class WICK_EXPORT Cosine : public Layer<Cosine, Weighted> {
  public:
   Cosine(int64_t inputSize, int64_t outputSize);
 
@@ -34,7 +34,7 @@ class Cosine : public Layer<Cosine, Weighted> {
 };
 
 /// The distances from the input to each column of `weight`, which is (inputSize, outputSize). At 0 the gradient is 0.
-class Euclidean : public Layer<Euclidean, Weighted> {
+class WICK_EXPORT Euclidean : public Layer<Euclidean, Weighted> {
  public:
   Euclidean(int64_t inputSize, int64_t outputSize);
 

@@ -6,7 +6,7 @@ namespace wick::nn {
 
 /// In training, zeroes each element with probability `p` and scales the others by 1 / (1 - p). In evaluation it does
 /// nothing. With `v1`, as in the first paper, it is evaluation that scales, by 1 - p.
-class Dropout : public Layer<Dropout> {
+class WICK_EXPORT Dropout : public Layer<Dropout> {
  public:
   explicit Dropout(double p = 0.5, bool v1 = false, bool inplace = false);
 
@@ -27,7 +27,7 @@ class Dropout : public Layer<Dropout> {
 
 /// Drops whole planes of (batch, planes, height, width). As in Torch7, it is evaluation that scales unless `v1` is
 /// false.
-class SpatialDropout : public Layer<SpatialDropout, Dropout> {
+class WICK_EXPORT SpatialDropout : public Layer<SpatialDropout, Dropout> {
  public:
   explicit SpatialDropout(double p = 0.5) : Layer(p, true) {}
 
@@ -36,7 +36,7 @@ class SpatialDropout : public Layer<SpatialDropout, Dropout> {
 };
 
 /// Likewise for (batch, planes, time, height, width).
-class VolumetricDropout : public Layer<VolumetricDropout, Dropout> {
+class WICK_EXPORT VolumetricDropout : public Layer<VolumetricDropout, Dropout> {
  public:
   explicit VolumetricDropout(double p = 0.5) : Layer(p, true) {}
 

@@ -6,33 +6,33 @@
 namespace wick::nn {
 
 /// exp(x).
-class Exp : public Layer<Exp, Activation> {
+class WICK_EXPORT Exp : public Layer<Exp, Activation> {
  public:
   Exp();
 };
 
 /// √x. Its gradient at 0 is 0, as in Torch7.
-class Sqrt : public Layer<Sqrt, Activation> {
+class WICK_EXPORT Sqrt : public Layer<Sqrt, Activation> {
  public:
   Sqrt();
 };
 
 /// The natural logarithm.
-class Log : public Layer<Log> {
+class WICK_EXPORT Log : public Layer<Log> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 };
 
 /// |x|.
-class Abs : public Layer<Abs> {
+class WICK_EXPORT Abs : public Layer<Abs> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 };
 
 /// x^p.
-class Power : public Layer<Power> {
+class WICK_EXPORT Power : public Layer<Power> {
  public:
   explicit Power(double p) : p(p) {}
 
@@ -44,20 +44,20 @@ class Power : public Layer<Power> {
 };
 
 /// x².
-class Square : public Layer<Square, Power> {
+class WICK_EXPORT Square : public Layer<Square, Power> {
  public:
   Square() : Layer(2) {}
   void declare(Fields& /*f*/) {}
 };
 
 /// Torch7's other name for HardTanh.
-class Clamp : public Layer<Clamp, HardTanh> {
+class WICK_EXPORT Clamp : public Layer<Clamp, HardTanh> {
  public:
   explicit Clamp(double min_value = -1, double max_value = 1) : Layer(min_value, max_value) {}
 };
 
 /// x + constant_scalar.
-class AddConstant : public Layer<AddConstant> {
+class WICK_EXPORT AddConstant : public Layer<AddConstant> {
  public:
   explicit AddConstant(double constant_scalar, bool /*inplace*/ = false) : constant_scalar(constant_scalar) {}
 
@@ -69,7 +69,7 @@ class AddConstant : public Layer<AddConstant> {
 };
 
 /// x * constant_scalar.
-class MulConstant : public Layer<MulConstant> {
+class WICK_EXPORT MulConstant : public Layer<MulConstant> {
  public:
   explicit MulConstant(double constant_scalar, bool /*inplace*/ = false) : constant_scalar(constant_scalar) {}
 

@@ -13,7 +13,7 @@ using ModulePtr = std::shared_ptr<Module>;
 
 /// What a layer's `declare` names its members to. Clearing, converting, cloning, sharing, printing, saving and the
 /// optimizers all work from that. `declare` is called often and no address is kept, so it should do nothing else.
-class Fields {
+class WICK_EXPORT Fields {
  public:
   /// A setting: a bool, number, enum, string or Shape, a vector of those, or a Tensor of rank 1. Name the constructor's
   /// arguments first and in their order, for `build` passes them to it; the others it sets afterwards.

@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// Multiplies the gradient by -lambda.
-class GradientReversal : public Layer<GradientReversal, Identity> {
+class WICK_EXPORT GradientReversal : public Layer<GradientReversal, Identity> {
  public:
   explicit GradientReversal(double lambda = 1) : lambda(lambda) {}
   void declare(Fields& f) { f.option("lambda", lambda); }
@@ -17,7 +17,7 @@ class GradientReversal : public Layer<GradientReversal, Identity> {
 
 /// Adds the gradient of the penalty l1weight * Σ |x|, or with `sizeAverage` of its mean. Without `provideOutput` that
 /// is the whole gradient.
-class L1Penalty : public Layer<L1Penalty, Identity> {
+class WICK_EXPORT L1Penalty : public Layer<L1Penalty, Identity> {
  public:
   explicit L1Penalty(double l1weight, bool sizeAverage = false, bool provideOutput = true)
       : l1weight(l1weight), sizeAverage(sizeAverage), provideOutput(provideOutput) {}

@@ -10,7 +10,7 @@ namespace wick::nn {
 ///     auto x = graph.input();
 ///     auto hidden = graph.add(Linear(8, 8), x);
 ///     graph.setOutputs({graph.add(CAddTable(), {hidden, x}), hidden});
-class Graph : public Layer<Graph, Container> {
+class WICK_EXPORT Graph : public Layer<Graph, Container> {
  public:
   /// The output of module `number`, or with a negative one the graph's input -1 - `number`.
   struct Node {

@@ -8,8 +8,8 @@
 namespace wick {
 
 /// With a deviation of gain · √(2 / (fanIn + fanOut)) (Glorot and Bengio, 2010).
-void fillXavierUniform(const Tensor& weight, double gain = 1, Generator& generator = defaultGenerator());
-void fillXavierNormal(const Tensor& weight, double gain = 1, Generator& generator = defaultGenerator());
+WICK_EXPORT void fillXavierUniform(const Tensor& weight, double gain = 1, Generator& generator = defaultGenerator());
+WICK_EXPORT void fillXavierNormal(const Tensor& weight, double gain = 1, Generator& generator = defaultGenerator());
 
 struct KaimingOptions {
   double negativeSlope = 0;  ///< of the rectifier that follows
@@ -17,9 +17,9 @@ struct KaimingOptions {
 };
 
 /// With a deviation of √(2 / ((1 + negativeSlope²) · fan)) (He and others, 2015).
-void fillKaimingUniform(const Tensor& weight, const KaimingOptions& options = {},
-                        Generator& generator = defaultGenerator());
-void fillKaimingNormal(const Tensor& weight, const KaimingOptions& options = {},
-                       Generator& generator = defaultGenerator());
+WICK_EXPORT void fillKaimingUniform(const Tensor& weight, const KaimingOptions& options = {},
+                                    Generator& generator = defaultGenerator());
+WICK_EXPORT void fillKaimingNormal(const Tensor& weight, const KaimingOptions& options = {},
+                                   Generator& generator = defaultGenerator());
 
 }  // namespace wick

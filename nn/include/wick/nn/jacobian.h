@@ -25,17 +25,17 @@ struct JacobianReport {
 };
 
 /// Prints "passed" or each failure, and the notes.
-std::ostream& operator<<(std::ostream& out, const JacobianReport& report);
+WICK_EXPORT std::ostream& operator<<(std::ostream& out, const JacobianReport& report);
 
 /// Checks a Float64 clone, in the module's mode and on its device, reseeded before each forward pass. Beside the
 /// derivatives by every floating input and every parameter, it checks `scale`, accumulation, `backwardInput`, strided
 /// arguments, a batch of one, that arguments and earlier results are left untouched, `clearState`, `clone`, and save
 /// and load. What the module throws is reported as a failure. Keep the input away from kinks, such as ReLU's at 0.
-JacobianReport checkJacobian(const Module& module, const Value& input, const JacobianOptions& options = {});
+WICK_EXPORT JacobianReport checkJacobian(const Module& module, const Value& input, const JacobianOptions& options = {});
 
 /// The checks that apply to a criterion, in Float64.
-JacobianReport checkJacobian(Criterion& criterion, const Value& input, const Value& target,
-                             const JacobianOptions& options = {});
+WICK_EXPORT JacobianReport checkJacobian(Criterion& criterion, const Value& input, const Value& target,
+                                         const JacobianOptions& options = {});
 inline JacobianReport checkJacobian(Criterion&& criterion, const Value& input, const Value& target,
                                     const JacobianOptions& options = {}) {
   return checkJacobian(criterion, input, target, options);

@@ -5,7 +5,7 @@
 namespace wick::nn {
 
 /// y = x · weightᵀ + bias, from (..., inputSize) to (..., outputSize). `weight` is (outputSize, inputSize).
-class Linear : public Layer<Linear, Weighted> {
+class WICK_EXPORT Linear : public Layer<Linear, Weighted> {
  public:
   Linear(int64_t inputSize, int64_t outputSize, bool bias = true);
   /// Drops the bias.
@@ -23,7 +23,7 @@ class Linear : public Layer<Linear, Weighted> {
 
 /// y = x · weight + bias, where `weight` is (inputSize, outputSize). It can `share` the weight of a
 /// Linear(outputSize, inputSize), as the decoder of an autoencoder does.
-class TransposedLinear : public Layer<TransposedLinear, Weighted> {
+class WICK_EXPORT TransposedLinear : public Layer<TransposedLinear, Weighted> {
  public:
   TransposedLinear(int64_t inputSize, int64_t outputSize, bool bias = true);
 
@@ -37,7 +37,7 @@ class TransposedLinear : public Layer<TransposedLinear, Weighted> {
 
 /// y[k] = aᵀ · weight[k] · b + bias[k], from Table{a, b} of (..., inputSize1) and (..., inputSize2) to (...,
 /// outputSize).
-class Bilinear : public Layer<Bilinear, Weighted> {
+class WICK_EXPORT Bilinear : public Layer<Bilinear, Weighted> {
  public:
   Bilinear(int64_t inputSize1, int64_t inputSize2, int64_t outputSize, bool bias = true);
 
@@ -53,7 +53,7 @@ class Bilinear : public Layer<Bilinear, Weighted> {
 };
 
 /// The largest of `maxoutNumber` linear functions for each output. `weight` is (maxoutNumber * outputSize, inputSize).
-class Maxout : public Layer<Maxout, Weighted> {
+class WICK_EXPORT Maxout : public Layer<Maxout, Weighted> {
  public:
   Maxout(int64_t inputSize, int64_t outputSize, int64_t maxoutNumber);
 

@@ -10,7 +10,7 @@
 namespace wick::nn {
 
 /// The parameters that the cell and the sequence layer have in common.
-class LLTMWeights : public Weighted {
+class WICK_EXPORT LLTMWeights : public Weighted {
  public:
   void declare(Fields& f);
   std::string label() const override;
@@ -27,7 +27,7 @@ class LLTMWeights : public Weighted {
 };
 
 /// One step: Table{x, h, c} gives Table{h', c'}. x is (batch, inputSize), and the others are (batch, S).
-class LLTM : public Layer<LLTM, LLTMWeights> {
+class WICK_EXPORT LLTM : public Layer<LLTM, LLTMWeights> {
  public:
   LLTM(int64_t inputSize, int64_t stateSize) : Layer(inputSize, stateSize) {}
 
@@ -41,7 +41,7 @@ class LLTM : public Layer<LLTM, LLTMWeights> {
 };
 
 /// A whole sequence: (time, batch, inputSize) gives each step's h', (time, batch, S).
-class SeqLLTM : public SequenceLayer<SeqLLTM, LLTMWeights> {
+class WICK_EXPORT SeqLLTM : public SequenceLayer<SeqLLTM, LLTMWeights> {
  public:
   SeqLLTM(int64_t inputSize, int64_t stateSize) : SequenceLayer(inputSize, stateSize) {}
 

@@ -8,7 +8,7 @@ namespace wick::nn {
 /// A convolution whose filters differ at each output position, from (batch, nInputPlane, iH, iW) to
 /// (batch, nOutputPlane, oH, oW). The batch dimension may be left out.
 /// `weight` is (oH, oW, nOutputPlane, nInputPlane, kH, kW) and `bias` is (nOutputPlane, oH, oW).
-class LocallyConnected : public Layer<LocallyConnected, Weighted>, public SpatialWindow {
+class WICK_EXPORT LocallyConnected : public Layer<LocallyConnected, Weighted>, public SpatialWindow {
  public:
   LocallyConnected(int64_t nInputPlane, int64_t nOutputPlane, int64_t iW, int64_t iH, int64_t kW, int64_t kH,
                    int64_t dW, int64_t dH, int64_t padW, int64_t padH);

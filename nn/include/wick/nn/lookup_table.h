@@ -7,7 +7,7 @@ namespace wick::nn {
 /// Replaces each index with that row of `weight`: integers (...) become (..., nOutput). `weight` is (nIndex, nOutput),
 /// drawn from the standard normal distribution. The input's gradient is zero. Row `paddingValue`, if that is not -1,
 /// starts as zeros and gets no gradient.
-class LookupTable : public Layer<LookupTable> {
+class WICK_EXPORT LookupTable : public Layer<LookupTable> {
  public:
   LookupTable(int64_t nIndex, int64_t nOutput, int64_t paddingValue = -1);
 
@@ -24,7 +24,7 @@ class LookupTable : public Layer<LookupTable> {
 };
 
 /// Integers (...) become (..., outputSize), with 1 at the index and 0 elsewhere. `to` sets the result's dtype.
-class OneHot : public Layer<OneHot> {
+class WICK_EXPORT OneHot : public Layer<OneHot> {
  public:
   explicit OneHot(int64_t outputSize);
 

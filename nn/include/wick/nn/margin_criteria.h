@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// max(0, margin - t * x).
-class MarginCriterion : public TermCriterion {
+class WICK_EXPORT MarginCriterion : public TermCriterion {
  public:
   explicit MarginCriterion(double margin = 1) : margin(margin) {}
   void declare(Fields& f);
@@ -19,7 +19,7 @@ class MarginCriterion : public TermCriterion {
 };
 
 /// log(1 + exp(-t * x)).
-class SoftMarginCriterion : public TermCriterion {
+class WICK_EXPORT SoftMarginCriterion : public TermCriterion {
  public:
   explicit SoftMarginCriterion(bool sizeAverage = true) : TermCriterion(sizeAverage) {}
 
@@ -29,7 +29,7 @@ class SoftMarginCriterion : public TermCriterion {
 };
 
 /// x where t is 1, and max(0, margin - x) where it is -1.
-class HingeEmbeddingCriterion : public TermCriterion {
+class WICK_EXPORT HingeEmbeddingCriterion : public TermCriterion {
  public:
   explicit HingeEmbeddingCriterion(double margin = 1) : margin(margin) {}
   void declare(Fields& f);
@@ -42,7 +42,7 @@ class HingeEmbeddingCriterion : public TermCriterion {
 };
 
 /// For Table{a, b}, each shaped like t: max(0, margin - t * (a - b)).
-class MarginRankingCriterion : public TermCriterion {
+class WICK_EXPORT MarginRankingCriterion : public TermCriterion {
  public:
   explicit MarginRankingCriterion(double margin = 1) : margin(margin) {}
   void declare(Fields& f);
@@ -57,7 +57,7 @@ class MarginRankingCriterion : public TermCriterion {
 
 /// For Table{a, b}, each (..., size), and t (...): 1 - cos(a, b) where t is 1, and max(0, cos(a, b) - margin) where it
 /// is -1.
-class CosineEmbeddingCriterion : public TermCriterion {
+class WICK_EXPORT CosineEmbeddingCriterion : public TermCriterion {
  public:
   explicit CosineEmbeddingCriterion(double margin = 0) : margin(margin) {}
   void declare(Fields& f);

@@ -10,24 +10,24 @@
 namespace wick::nn {
 
 /// An argument that is left out has its default. An unknown type or argument is an Error.
-ModulePtr build(std::string_view json);
+WICK_EXPORT ModulePtr build(std::string_view json);
 /// Likewise for a criterion.
-std::shared_ptr<Criterion> buildCriterion(std::string_view json);
+WICK_EXPORT std::shared_ptr<Criterion> buildCriterion(std::string_view json);
 /// The description that `build` turns into a module like this one. Throws if a layer is not registered.
-std::string describe(const Module& module);
+WICK_EXPORT std::string describe(const Module& module);
 
 /// Writes one safetensors file. A failure leaves what was at `path` untouched.
-void save(const Module& module, const std::filesystem::path& path);
+WICK_EXPORT void save(const Module& module, const std::filesystem::path& path);
 /// Reads what `save` wrote, or a Torch7 file, onto the CPU and in evaluation mode. It runs no code from the file.
-ModulePtr load(const std::filesystem::path& path);
+WICK_EXPORT ModulePtr load(const std::filesystem::path& path);
 
 /// The types that descriptions can name, in the order of their registration.
-std::vector<std::string> registeredModules();
-std::vector<std::string> registeredCriteria();
+WICK_EXPORT std::vector<std::string> registeredModules();
+WICK_EXPORT std::vector<std::string> registeredCriteria();
 
 namespace detail {
-void addRecipe(std::string_view name, const Recipe<Module>& recipe);
-void addRecipe(std::string_view name, const Recipe<Criterion>& recipe);
+WICK_EXPORT void addRecipe(std::string_view name, const Recipe<Module>& recipe);
+WICK_EXPORT void addRecipe(std::string_view name, const Recipe<Criterion>& recipe);
 }  // namespace detail
 
 /// Lets `build`, `save` and `load` handle a layer of your own. Throws if the name belongs to another class.

@@ -23,7 +23,7 @@ struct Pass {
 /// each other, so give each thread a `sharedClone`.
 ///
 /// An Error from a pass starts with the path of the layer that raised it.
-class Module {
+class WICK_EXPORT Module {
  public:
   virtual ~Module();
 
@@ -179,7 +179,7 @@ class Layer : public Base {
 
 /// For a module whose input and parameter gradients share their work: `Layer<Mine, JointBackward>` implements
 /// `backpropagate` alone.
-class JointBackward : public Module {
+class WICK_EXPORT JointBackward : public Module {
  public:
   Value updateGradInput(const Value& input, const Value& gradOutput) final;
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) final;
@@ -189,6 +189,6 @@ class JointBackward : public Module {
 };
 
 /// Prints the module as a tree.
-std::ostream& operator<<(std::ostream& out, const Module& module);
+WICK_EXPORT std::ostream& operator<<(std::ostream& out, const Module& module);
 
 }  // namespace wick::nn

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <wick/export.h>
+
 #include <memory>
 
 namespace wick::nn {
@@ -12,7 +14,7 @@ struct NaNWatchOptions {
 
 /// While it lives, the first layer on this thread to give a NaN, in its output or in a gradient, throws an Error with
 /// its path. It reads every result, so passes are slower. Destroy it on the thread that made it.
-class NaNWatch {
+class WICK_EXPORT NaNWatch {
  public:
   explicit NaNWatch(const NaNWatchOptions& options = {});
   ~NaNWatch();

@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// Normalises runs of elements that are neighbours in row-major order, then scales and shifts them.
-class SampleNormalization : public JointBackward {
+class WICK_EXPORT SampleNormalization : public JointBackward {
  public:
   void reset() override;
   Value updateOutput(const Value& input) override;
@@ -35,7 +35,7 @@ class SampleNormalization : public JointBackward {
 };
 
 /// Gives mean 0 and variance 1 over the last dimensions of (..., size...).
-class LayerNorm : public Layer<LayerNorm, SampleNormalization> {
+class WICK_EXPORT LayerNorm : public Layer<LayerNorm, SampleNormalization> {
  public:
   explicit LayerNorm(const Shape& size, double eps = 1e-5, bool affine = true);
   explicit LayerNorm(std::initializer_list<int64_t> size) : LayerNorm(Shape(size)) {}
@@ -51,7 +51,7 @@ class LayerNorm : public Layer<LayerNorm, SampleNormalization> {
 };
 
 /// Gives a mean square of 1 over the last dimensions of (..., size...).
-class RMSNorm : public Layer<RMSNorm, SampleNormalization> {
+class WICK_EXPORT RMSNorm : public Layer<RMSNorm, SampleNormalization> {
  public:
   explicit RMSNorm(const Shape& size, double eps = 1e-6, bool affine = true);
   explicit RMSNorm(std::initializer_list<int64_t> size) : RMSNorm(Shape(size)) {}
@@ -67,7 +67,7 @@ class RMSNorm : public Layer<RMSNorm, SampleNormalization> {
 };
 
 /// Gives mean 0 and variance 1 within each of `nGroups` groups of planes of (batch, nOutput, ...).
-class GroupNorm : public Layer<GroupNorm, SampleNormalization> {
+class WICK_EXPORT GroupNorm : public Layer<GroupNorm, SampleNormalization> {
  public:
   GroupNorm(int64_t nGroups, int64_t nOutput, double eps = 1e-5, bool affine = true);
   void declare(Fields& f);
@@ -80,7 +80,7 @@ class GroupNorm : public Layer<GroupNorm, SampleNormalization> {
 
 /// x / (k + alpha / size * Σ x²)^beta, where the sum is over `size` neighbouring planes of (batch, planes, height,
 /// width). The batch dimension may be left out.
-class SpatialCrossMapLRN : public Layer<SpatialCrossMapLRN> {
+class WICK_EXPORT SpatialCrossMapLRN : public Layer<SpatialCrossMapLRN> {
  public:
   explicit SpatialCrossMapLRN(int64_t size, double alpha = 1e-4, double beta = 0.75, double k = 1);
 

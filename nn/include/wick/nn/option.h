@@ -7,7 +7,7 @@
 
 namespace wick::nn::detail {
 
-struct Option {
+struct WICK_EXPORT Option {
   enum class Kind { None, Flag, Integer, Number, Text, List };
 
   /// These throw if the option holds something else. None, which stands in for any argument, gives 1.

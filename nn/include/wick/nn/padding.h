@@ -7,7 +7,7 @@
 namespace wick::nn {
 
 /// The base of them all.
-class ImagePadding : public Resampling {
+class WICK_EXPORT ImagePadding : public Resampling {
  protected:
   enum class Fill {
     Zero,
@@ -26,7 +26,7 @@ class ImagePadding : public Resampling {
 };
 
 /// The amounts for (batch, frames, size).
-class TemporalPadding : public ImagePadding {
+class WICK_EXPORT TemporalPadding : public ImagePadding {
  public:
   TemporalPadding(int64_t pad_l, int64_t pad_r) : pad_l(pad_l), pad_r(pad_r) {}
   explicit TemporalPadding(int64_t pad_l) : TemporalPadding(pad_l, pad_l) {}
@@ -39,7 +39,7 @@ class TemporalPadding : public ImagePadding {
 };
 
 /// The amounts for (batch, planes, height, width).
-class SpatialPadding : public ImagePadding {
+class WICK_EXPORT SpatialPadding : public ImagePadding {
  public:
   SpatialPadding(int64_t pad_l, int64_t pad_r, int64_t pad_t, int64_t pad_b)
       : pad_l(pad_l), pad_r(pad_r), pad_t(pad_t), pad_b(pad_b) {}
@@ -53,7 +53,7 @@ class SpatialPadding : public ImagePadding {
 };
 
 /// The amounts for (batch, planes, time, height, width).
-class VolumetricPadding : public ImagePadding {
+class WICK_EXPORT VolumetricPadding : public ImagePadding {
  public:
   VolumetricPadding(int64_t pleft, int64_t pright, int64_t ptop, int64_t pbottom, int64_t pfront, int64_t pback)
       : pleft(pleft), pright(pright), ptop(ptop), pbottom(pbottom), pfront(pfront), pback(pback) {}
@@ -67,55 +67,55 @@ class VolumetricPadding : public ImagePadding {
 };
 
 /// Puts zeros around (batch, frames, size).
-class TemporalZeroPadding : public Layer<TemporalZeroPadding, TemporalPadding> {
+class WICK_EXPORT TemporalZeroPadding : public Layer<TemporalZeroPadding, TemporalPadding> {
   using Layer::Layer;
   Fill fill() const override { return Fill::Zero; }
 };
 
 /// Mirrors it about its edges. Throws unless the padding is smaller than the input.
-class TemporalReflectionPadding : public Layer<TemporalReflectionPadding, TemporalPadding> {
+class WICK_EXPORT TemporalReflectionPadding : public Layer<TemporalReflectionPadding, TemporalPadding> {
   using Layer::Layer;
   Fill fill() const override { return Fill::Reflection; }
 };
 
 /// Repeats its edges.
-class TemporalReplicationPadding : public Layer<TemporalReplicationPadding, TemporalPadding> {
+class WICK_EXPORT TemporalReplicationPadding : public Layer<TemporalReplicationPadding, TemporalPadding> {
   using Layer::Layer;
   Fill fill() const override { return Fill::Replication; }
 };
 
 /// Puts zeros around (batch, planes, height, width).
-class SpatialZeroPadding : public Layer<SpatialZeroPadding, SpatialPadding> {
+class WICK_EXPORT SpatialZeroPadding : public Layer<SpatialZeroPadding, SpatialPadding> {
   using Layer::Layer;
   Fill fill() const override { return Fill::Zero; }
 };
 
 /// Mirrors it about its edges. Throws unless the padding is smaller than the input.
-class SpatialReflectionPadding : public Layer<SpatialReflectionPadding, SpatialPadding> {
+class WICK_EXPORT SpatialReflectionPadding : public Layer<SpatialReflectionPadding, SpatialPadding> {
   using Layer::Layer;
   Fill fill() const override { return Fill::Reflection; }
 };
 
 /// Repeats its edges.
-class SpatialReplicationPadding : public Layer<SpatialReplicationPadding, SpatialPadding> {
+class WICK_EXPORT SpatialReplicationPadding : public Layer<SpatialReplicationPadding, SpatialPadding> {
   using Layer::Layer;
   Fill fill() const override { return Fill::Replication; }
 };
 
 /// Puts zeros around (batch, planes, time, height, width).
-class VolumetricZeroPadding : public Layer<VolumetricZeroPadding, VolumetricPadding> {
+class WICK_EXPORT VolumetricZeroPadding : public Layer<VolumetricZeroPadding, VolumetricPadding> {
   using Layer::Layer;
   Fill fill() const override { return Fill::Zero; }
 };
 
 /// Mirrors it about its edges. Throws unless the padding is smaller than the input.
-class VolumetricReflectionPadding : public Layer<VolumetricReflectionPadding, VolumetricPadding> {
+class WICK_EXPORT VolumetricReflectionPadding : public Layer<VolumetricReflectionPadding, VolumetricPadding> {
   using Layer::Layer;
   Fill fill() const override { return Fill::Reflection; }
 };
 
 /// Repeats its edges.
-class VolumetricReplicationPadding : public Layer<VolumetricReplicationPadding, VolumetricPadding> {
+class WICK_EXPORT VolumetricReplicationPadding : public Layer<VolumetricReplicationPadding, VolumetricPadding> {
   using Layer::Layer;
   Fill fill() const override { return Fill::Replication; }
 };

@@ -9,7 +9,7 @@
 namespace wick::nn {
 
 namespace detail {
-void checkPooling(const std::type_info& layer, const kernels::Window& window);
+WICK_EXPORT void checkPooling(const std::type_info& layer, const kernels::Window& window);
 }
 
 /// Gives a kind of pooling a window, and a `ceil` and a `floor` that chain.
@@ -78,7 +78,7 @@ class VolumetricPoolingOf : public PoolingOf<Derived, Kind, VolumetricWindow> {
 };
 
 /// The largest element of each window.
-class MaxPooling : public Module {
+class WICK_EXPORT MaxPooling : public Module {
  public:
   void declare(Fields& f) { f.scratch("choices", choices_); }
   std::string label() const override;
@@ -93,7 +93,7 @@ class MaxPooling : public Module {
 
 /// Table{y, x} gives zeros shaped like x, with each element of y added where max pooling of x by this window finds its
 /// largest. The gradient of x is zero.
-class MaxUnpooling : public Module {
+class WICK_EXPORT MaxUnpooling : public Module {
  public:
   void declare(Fields& f) { f.scratch("places", places_); }
   Value updateOutput(const Value& input) override;
@@ -106,7 +106,7 @@ class MaxUnpooling : public Module {
 };
 
 /// The mean of each window. Padding counts as zeros, unless `count_include_pad` is false.
-class AveragePooling : public Resampling {
+class WICK_EXPORT AveragePooling : public Resampling {
  public:
   void declare(Fields& f) { f.option("count_include_pad", count_include_pad); }
 
@@ -122,7 +122,7 @@ class AveragePooling : public Resampling {
 };
 
 /// (Σ x^pnorm)^(1 / pnorm) over each window. Where that is 0, so is its gradient.
-class LPPooling : public AveragePooling {
+class WICK_EXPORT LPPooling : public AveragePooling {
  public:
   void declare(Fields& f) { f.scratch("result", result_); }
   Value updateOutput(const Value& input) override;
@@ -138,55 +138,55 @@ class LPPooling : public AveragePooling {
 };
 
 /// MaxPooling of (batch, frames, size).
-class TemporalMaxPooling : public TemporalPoolingOf<TemporalMaxPooling, MaxPooling> {
+class WICK_EXPORT TemporalMaxPooling : public TemporalPoolingOf<TemporalMaxPooling, MaxPooling> {
  public:
   using TemporalPoolingOf::TemporalPoolingOf;
 };
 
 /// MaxPooling of (batch, planes, height, width).
-class SpatialMaxPooling : public SpatialPoolingOf<SpatialMaxPooling, MaxPooling> {
+class WICK_EXPORT SpatialMaxPooling : public SpatialPoolingOf<SpatialMaxPooling, MaxPooling> {
  public:
   using SpatialPoolingOf::SpatialPoolingOf;
 };
 
 /// MaxPooling of (batch, planes, time, height, width).
-class VolumetricMaxPooling : public VolumetricPoolingOf<VolumetricMaxPooling, MaxPooling> {
+class WICK_EXPORT VolumetricMaxPooling : public VolumetricPoolingOf<VolumetricMaxPooling, MaxPooling> {
  public:
   using VolumetricPoolingOf::VolumetricPoolingOf;
 };
 
 /// Undoes a TemporalMaxPooling with the same arguments.
-class TemporalMaxUnpooling : public TemporalPoolingOf<TemporalMaxUnpooling, MaxUnpooling> {
+class WICK_EXPORT TemporalMaxUnpooling : public TemporalPoolingOf<TemporalMaxUnpooling, MaxUnpooling> {
  public:
   using TemporalPoolingOf::TemporalPoolingOf;
 };
 
 /// Undoes a SpatialMaxPooling with the same arguments.
-class SpatialMaxUnpooling : public SpatialPoolingOf<SpatialMaxUnpooling, MaxUnpooling> {
+class WICK_EXPORT SpatialMaxUnpooling : public SpatialPoolingOf<SpatialMaxUnpooling, MaxUnpooling> {
  public:
   using SpatialPoolingOf::SpatialPoolingOf;
 };
 
 /// Undoes a VolumetricMaxPooling with the same arguments.
-class VolumetricMaxUnpooling : public VolumetricPoolingOf<VolumetricMaxUnpooling, MaxUnpooling> {
+class WICK_EXPORT VolumetricMaxUnpooling : public VolumetricPoolingOf<VolumetricMaxUnpooling, MaxUnpooling> {
  public:
   using VolumetricPoolingOf::VolumetricPoolingOf;
 };
 
 /// AveragePooling of (batch, frames, size).
-class TemporalAveragePooling : public TemporalPoolingOf<TemporalAveragePooling, AveragePooling> {
+class WICK_EXPORT TemporalAveragePooling : public TemporalPoolingOf<TemporalAveragePooling, AveragePooling> {
  public:
   using TemporalPoolingOf::TemporalPoolingOf;
 };
 
 /// AveragePooling of (batch, planes, time, height, width).
-class VolumetricAveragePooling : public VolumetricPoolingOf<VolumetricAveragePooling, AveragePooling> {
+class WICK_EXPORT VolumetricAveragePooling : public VolumetricPoolingOf<VolumetricAveragePooling, AveragePooling> {
  public:
   using VolumetricPoolingOf::VolumetricPoolingOf;
 };
 
 /// AveragePooling of (batch, planes, height, width). As in Torch7, its strides default to 1.
-class SpatialAveragePooling : public SpatialPoolingOf<SpatialAveragePooling, AveragePooling> {
+class WICK_EXPORT SpatialAveragePooling : public SpatialPoolingOf<SpatialAveragePooling, AveragePooling> {
  public:
   SpatialAveragePooling(int64_t kW, int64_t kH, int64_t dW = 1, int64_t dH = 1, int64_t padW = 0, int64_t padH = 0)
       : SpatialPoolingOf(kW, kH, dW, dH, padW, padH) {}
@@ -197,7 +197,7 @@ class SpatialAveragePooling : public SpatialPoolingOf<SpatialAveragePooling, Ave
 };
 
 /// LPPooling of (batch, frames, size).
-class TemporalLPPooling : public TemporalPoolingOf<TemporalLPPooling, LPPooling> {
+class WICK_EXPORT TemporalLPPooling : public TemporalPoolingOf<TemporalLPPooling, LPPooling> {
  public:
   TemporalLPPooling(double pnorm, int64_t kW, int64_t dW);
   TemporalLPPooling(double pnorm, int64_t kW) : TemporalLPPooling(pnorm, kW, kW) {}
@@ -205,7 +205,7 @@ class TemporalLPPooling : public TemporalPoolingOf<TemporalLPPooling, LPPooling>
 };
 
 /// LPPooling of (batch, planes, height, width). As in Torch7, `nInputPlane` is not used.
-class SpatialLPPooling : public SpatialPoolingOf<SpatialLPPooling, LPPooling> {
+class WICK_EXPORT SpatialLPPooling : public SpatialPoolingOf<SpatialLPPooling, LPPooling> {
  public:
   SpatialLPPooling(int64_t nInputPlane, double pnorm, int64_t kW, int64_t kH, int64_t dW, int64_t dH);
   SpatialLPPooling(int64_t nInputPlane, double pnorm, int64_t kW, int64_t kH)
@@ -218,7 +218,7 @@ class SpatialLPPooling : public SpatialPoolingOf<SpatialLPPooling, LPPooling> {
 };
 
 /// LPPooling of (batch, planes, time, height, width).
-class VolumetricLPPooling : public VolumetricPoolingOf<VolumetricLPPooling, LPPooling> {
+class WICK_EXPORT VolumetricLPPooling : public VolumetricPoolingOf<VolumetricLPPooling, LPPooling> {
  public:
   VolumetricLPPooling(double pnorm, int64_t kT, int64_t kW, int64_t kH, int64_t dT, int64_t dW, int64_t dH);
   VolumetricLPPooling(double pnorm, int64_t kT, int64_t kW, int64_t kH) : VolumetricLPPooling(pnorm, kT, kW, kH, kT) {}

@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// `matmul(a, b)`. A broadcast operand's gradient is summed over the dimensions that were broadcast.
-class MatMul : public Layer<MatMul> {
+class WICK_EXPORT MatMul : public Layer<MatMul> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
@@ -17,7 +17,7 @@ class MatMul : public Layer<MatMul> {
 };
 
 /// MatMul of matrices or batches of them, either perhaps transposed.
-class MM : public Layer<MM, MatMul> {
+class WICK_EXPORT MM : public Layer<MM, MatMul> {
  public:
   explicit MM(bool transA = false, bool transB = false) : transA(transA), transB(transB) {}
   void declare(Fields& f);
@@ -29,7 +29,7 @@ class MM : public Layer<MM, MatMul> {
 };
 
 /// Matrices (..., rows, columns), perhaps transposed, times vectors (..., columns).
-class MV : public Layer<MV, MatMul> {
+class WICK_EXPORT MV : public Layer<MV, MatMul> {
  public:
   explicit MV(bool trans = false) : trans(trans) {}
 
@@ -46,21 +46,21 @@ class MV : public Layer<MV, MatMul> {
 // For the last three, a and b are (..., size) and the result is (...).
 
 /// Σ a * b.
-class DotProduct : public Layer<DotProduct> {
+class WICK_EXPORT DotProduct : public Layer<DotProduct> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 };
 
 /// The cosine of the angle between them. Despite Torch7's name for it, it is largest when they agree.
-class CosineDistance : public Layer<CosineDistance> {
+class WICK_EXPORT CosineDistance : public Layer<CosineDistance> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 };
 
 /// The p-norm of a - b, for a finite p of at least 1. Its gradient at distance 0 is 0.
-class PairwiseDistance : public Layer<PairwiseDistance> {
+class WICK_EXPORT PairwiseDistance : public Layer<PairwiseDistance> {
  public:
   explicit PairwiseDistance(double p = 2);
 

@@ -6,7 +6,7 @@ namespace wick::nn {
 
 /// While it lives, it times the passes that this thread runs through each layer of a network. Layers are not fused
 /// meanwhile, and a GPU is waited for around each. Destroy it on the thread that made it.
-class Profile {
+class WICK_EXPORT Profile {
  public:
   struct Time {
     int64_t calls = 0;
@@ -33,6 +33,6 @@ class Profile {
 };
 
 /// Prints each layer's milliseconds for one pass of the network, and its share of the whole.
-std::ostream& operator<<(std::ostream& out, const Profile& profile);
+WICK_EXPORT std::ostream& operator<<(std::ostream& out, const Profile& profile);
 
 }  // namespace wick::nn

@@ -19,8 +19,8 @@ struct PyTorchOptions {
 
 /// Copies a state dict into the module, in the module's dtypes. `num_batches_tracked` is ignored, and of tied tensors
 /// one is enough. If a key is missing, unexpected or misshapen, it lists them all and changes nothing.
-void loadPyTorch(Module& module, const TensorMap& state, const PyTorchOptions& options = {});
+WICK_EXPORT void loadPyTorch(Module& module, const TensorMap& state, const PyTorchOptions& options = {});
 /// From a safetensors file.
-void loadPyTorch(Module& module, const std::filesystem::path& path, const PyTorchOptions& options = {});
+WICK_EXPORT void loadPyTorch(Module& module, const std::filesystem::path& path, const PyTorchOptions& options = {});
 
 }  // namespace wick::nn

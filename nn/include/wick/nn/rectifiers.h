@@ -7,7 +7,7 @@ namespace wick::nn {
 
 /// LeakyReLU with a learned slope, which starts at 0.25: one for each plane of (batch, nOutputPlane, ...) or of
 /// (nOutputPlane), or with 0 planes one for everything.
-class PReLU : public Layer<PReLU> {
+class WICK_EXPORT PReLU : public Layer<PReLU> {
  public:
   explicit PReLU(int64_t nOutputPlane = 0);
 
@@ -25,7 +25,7 @@ class PReLU : public Layer<PReLU> {
 };
 
 /// LeakyReLU whose slopes are drawn uniformly from [lower, upper] in training, and are their mean in evaluation.
-class RReLU : public Layer<RReLU> {
+class WICK_EXPORT RReLU : public Layer<RReLU> {
  public:
   explicit RReLU(double lower = 1.0 / 8, double upper = 1.0 / 3, bool inplace = false);
 
@@ -40,7 +40,7 @@ class RReLU : public Layer<RReLU> {
 };
 
 /// relu(x) and relu(-x), joined along the first of a sample's `nInputDims` dimensions, which doubles.
-class CReLU : public Layer<CReLU> {
+class WICK_EXPORT CReLU : public Layer<CReLU> {
  public:
   explicit CReLU(int64_t nInputDims, bool inplace = false);
 
@@ -52,7 +52,7 @@ class CReLU : public Layer<CReLU> {
 };
 
 /// The first half of `dim` times the sigmoid of the second.
-class GatedLinearUnit : public Layer<GatedLinearUnit> {
+class WICK_EXPORT GatedLinearUnit : public Layer<GatedLinearUnit> {
  public:
   explicit GatedLinearUnit(int64_t dim = -1) : dim(dim) {}
 

@@ -11,7 +11,7 @@
 namespace wick::nn {
 
 /// The parameters that the cells and the sequence layers have in common.
-class GatedWeights : public JointBackward {
+class WICK_EXPORT GatedWeights : public JointBackward {
  public:
   void reset() override;
   std::string label() const override;
@@ -41,7 +41,7 @@ class GatedWeights : public JointBackward {
 };
 
 /// One step: Table{x, h, c} gives Table{h', c'}. x is (batch, inputSize), and the others are (batch, S).
-class LSTM : public Layer<LSTM, GatedWeights> {
+class WICK_EXPORT LSTM : public Layer<LSTM, GatedWeights> {
  public:
   LSTM(int64_t inputSize, int64_t stateSize) : Layer(kernels::Recurrence::LSTM, inputSize, stateSize) {}
   void declare(Fields& f) { declareCell(f); }
@@ -52,7 +52,7 @@ class LSTM : public Layer<LSTM, GatedWeights> {
 };
 
 /// One step: Table{x, h} gives h'.
-class GRU : public Layer<GRU, GatedWeights> {
+class WICK_EXPORT GRU : public Layer<GRU, GatedWeights> {
  public:
   GRU(int64_t inputSize, int64_t stateSize) : Layer(kernels::Recurrence::GRU, inputSize, stateSize) {}
   void declare(Fields& f) { declareCell(f); }
@@ -63,7 +63,7 @@ class GRU : public Layer<GRU, GatedWeights> {
 };
 
 /// (time, batch, inputSize) gives each step's h', (time, batch, S). In a state dict its parameters end in "_l0".
-class SeqLSTM : public SequenceLayer<SeqLSTM, GatedWeights> {
+class WICK_EXPORT SeqLSTM : public SequenceLayer<SeqLSTM, GatedWeights> {
  public:
   SeqLSTM(int64_t inputSize, int64_t stateSize) : SequenceLayer(kernels::Recurrence::LSTM, inputSize, stateSize) {}
   void declare(Fields& f) { declareSequence(f, memory_); }
@@ -76,7 +76,7 @@ class SeqLSTM : public SequenceLayer<SeqLSTM, GatedWeights> {
 };
 
 /// Likewise.
-class SeqGRU : public SequenceLayer<SeqGRU, GatedWeights> {
+class WICK_EXPORT SeqGRU : public SequenceLayer<SeqGRU, GatedWeights> {
  public:
   SeqGRU(int64_t inputSize, int64_t stateSize) : SequenceLayer(kernels::Recurrence::GRU, inputSize, stateSize) {}
   void declare(Fields& f) { declareSequence(f, memory_); }

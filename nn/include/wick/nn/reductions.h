@@ -7,7 +7,7 @@
 namespace wick::nn {
 
 /// The base of them all. A pass throws if the input has no such dimension.
-class Reduction : public Module {
+class WICK_EXPORT Reduction : public Module {
  public:
   explicit Reduction(int64_t dimension = 0, int64_t nInputDims = 0) : dimension(dimension), nInputDims(nInputDims) {}
   void declare(Fields& f);
@@ -19,7 +19,7 @@ class Reduction : public Module {
 };
 
 /// Σ x, or with `sizeAverage` the mean. Without `squeeze` the dimension stays, with size 1.
-class Sum : public Layer<Sum, Reduction> {
+class WICK_EXPORT Sum : public Layer<Sum, Reduction> {
  public:
   explicit Sum(int64_t dimension = 0, int64_t nInputDims = 0, bool sizeAverage = false, bool squeeze = true)
       : Layer(dimension, nInputDims), sizeAverage(sizeAverage), squeeze(squeeze) {}
@@ -31,14 +31,14 @@ class Sum : public Layer<Sum, Reduction> {
 };
 
 /// Σ x / count.
-class Mean : public Layer<Mean, Sum> {
+class WICK_EXPORT Mean : public Layer<Mean, Sum> {
  public:
   explicit Mean(int64_t dimension = 0, int64_t nInputDims = 0) : Layer(dimension, nInputDims, true) {}
   void declare(Fields& f) { Reduction::declare(f); }
 };
 
 /// The largest. The first of equals gets the gradient.
-class Max : public Layer<Max, Reduction> {
+class WICK_EXPORT Max : public Layer<Max, Reduction> {
  public:
   using Layer::Layer;
 
@@ -47,7 +47,7 @@ class Max : public Layer<Max, Reduction> {
 };
 
 /// The smallest, likewise.
-class Min : public Layer<Min, Reduction> {
+class WICK_EXPORT Min : public Layer<Min, Reduction> {
  public:
   using Layer::Layer;
 

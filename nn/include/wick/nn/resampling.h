@@ -7,7 +7,7 @@ namespace wick::nn {
 
 /// The base of average pooling, padding and upsampling. Along each dimension of an image in turn, it makes each slice
 /// of the output a weighted sum of slices of the input. The batch dimension may be left out.
-class Resampling : public Module {
+class WICK_EXPORT Resampling : public Module {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;

@@ -8,7 +8,7 @@
 namespace wick::nn {
 
 /// The base of them all.
-class Reshaping : public Module {
+class WICK_EXPORT Reshaping : public Module {
  public:
   Value updateOutput(const Value& input) override { return input.tensor().reshape(shapeFor(input)); }
   Value updateGradInput(const Value& input, const Value& gradOutput) override {
@@ -21,12 +21,12 @@ class Reshaping : public Module {
 };
 
 /// (batch, ...) becomes (batch, everything else).
-class Flatten : public Layer<Flatten, Reshaping> {
+class WICK_EXPORT Flatten : public Layer<Flatten, Reshaping> {
   Shape shapeFor(const Tensor& x) const override;
 };
 
 /// (batch, ...) becomes (batch, size...). One size may be -1.
-class Reshape : public Layer<Reshape, Reshaping> {
+class WICK_EXPORT Reshape : public Layer<Reshape, Reshaping> {
  public:
   explicit Reshape(const Shape& size);
   template <std::integral... Sizes>
@@ -46,7 +46,7 @@ class Reshape : public Layer<Reshape, Reshaping> {
 
 /// Gives the input the shape `size`, behind a batch dimension if there are elements for more than one. With a -1 in
 /// `size` there is a batch only if the input has more dimensions than `numInputDims`.
-class View : public Layer<View, Reshaping> {
+class WICK_EXPORT View : public Layer<View, Reshaping> {
  public:
   explicit View(const Shape& size);
   template <std::integral... Sizes>
@@ -68,7 +68,7 @@ class View : public Layer<View, Reshaping> {
 
 /// Takes away `dim` if it has size 1, or without one every such dimension. With `numInputDims`, an input of one
 /// dimension more is a batch.
-class Squeeze : public Layer<Squeeze, Reshaping> {
+class WICK_EXPORT Squeeze : public Layer<Squeeze, Reshaping> {
  public:
   static constexpr int64_t kEveryDim = Shape::kMaxRank;
 
@@ -82,7 +82,7 @@ class Squeeze : public Layer<Squeeze, Reshaping> {
 };
 
 /// Adds a dimension of size 1 at `pos`. With `numInputDims`, the dimensions before that many are a batch.
-class Unsqueeze : public Layer<Unsqueeze, Reshaping> {
+class WICK_EXPORT Unsqueeze : public Layer<Unsqueeze, Reshaping> {
  public:
   explicit Unsqueeze(int64_t pos, int64_t numInputDims = 0) : pos(pos), numInputDims(numInputDims) {}
   void declare(Fields& f);

@@ -9,7 +9,7 @@ namespace wick::nn {
 namespace detail {
 
 /// The state that a sequence layer carries from call to call. Not for use outside wick.
-struct Memory {
+struct WICK_EXPORT Memory {
   void declare(Fields& f, size_t count);
   void forget();
   Value copy() const;
@@ -47,7 +47,7 @@ class SequenceLayer : public Layer<Derived, Base> {
 
 /// Unrolls a cell, which maps Table{x, h, ...} to Table{h', ...} or to h' alone. The output is each step's h'.
 /// The cell must declare all that it keeps for its backward pass as scratch.
-class Sequencer : public SequenceLayer<Sequencer, Decorator> {
+class WICK_EXPORT Sequencer : public SequenceLayer<Sequencer, Decorator> {
  public:
   /// For `build`.
   Sequencer() = default;
@@ -70,7 +70,7 @@ class Sequencer : public SequenceLayer<Sequencer, Decorator> {
 };
 
 /// Two sequence layers, of which the second reads each sequence from its end. Their outputs for each step are joined.
-class Bidirectional : public Layer<Bidirectional, ContainerOf<Bidirectional>> {
+class WICK_EXPORT Bidirectional : public Layer<Bidirectional, ContainerOf<Bidirectional>> {
  public:
   using Layer::Layer;
   Value updateOutput(const Value& input) override;
@@ -80,7 +80,7 @@ class Bidirectional : public Layer<Bidirectional, ContainerOf<Bidirectional>> {
 };
 
 /// Each sequence's last step, (batch, size). That of an empty sequence is zero.
-class LastStep : public Layer<LastStep> {
+class WICK_EXPORT LastStep : public Layer<LastStep> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;

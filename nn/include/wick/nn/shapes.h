@@ -6,14 +6,14 @@
 namespace wick::nn {
 
 /// Returns its input, a table too.
-class Identity : public Layer<Identity> {
+class WICK_EXPORT Identity : public Layer<Identity> {
  public:
   Value updateOutput(const Value& input) override { return input; }
   Value updateGradInput(const Value& /*input*/, const Value& gradOutput) override { return gradOutput; }
 };
 
 /// Slice `index` of `dimension`. Either may be negative, to count from the end.
-class Select : public Layer<Select> {
+class WICK_EXPORT Select : public Layer<Select> {
  public:
   Select(int64_t dimension, int64_t index) : dimension(dimension), index(index) {}
 
@@ -25,7 +25,7 @@ class Select : public Layer<Select> {
 };
 
 /// Swaps pairs of dimensions, one after another: `Transpose({0, 1}, {1, 2})`.
-class Transpose : public Layer<Transpose> {
+class WICK_EXPORT Transpose : public Layer<Transpose> {
  public:
   explicit Transpose(std::vector<Shape> permutations = {});
   template <size_t... Two>
@@ -43,7 +43,7 @@ class Transpose : public Layer<Transpose> {
 
 /// `length` slices of `dimension`, from `offset` on. A negative offset counts from the end, and a negative length ends
 /// there: -1 goes up to the last slice.
-class Narrow : public Layer<Narrow> {
+class WICK_EXPORT Narrow : public Layer<Narrow> {
  public:
   Narrow(int64_t dimension, int64_t offset, int64_t length = 1)
       : dimension(dimension), offset(offset), length(length) {}
@@ -57,7 +57,7 @@ class Narrow : public Layer<Narrow> {
 
 /// Repeats its input `nfeatures` times along a new dimension `dim`. With `ndim`, an input of more dimensions is a
 /// batch.
-class Replicate : public Layer<Replicate> {
+class WICK_EXPORT Replicate : public Layer<Replicate> {
  public:
   explicit Replicate(int64_t nfeatures, int64_t dim = 0, int64_t ndim = 0);
   void declare(Fields& f);
@@ -69,7 +69,7 @@ class Replicate : public Layer<Replicate> {
 
 /// Puts |pad| slices of `value` into `dim`: `index` slices from its start if `pad` is negative, and else from its end.
 /// With `nInputDim`, an input of one dimension more is a batch.
-class Padding : public Layer<Padding> {
+class WICK_EXPORT Padding : public Layer<Padding> {
  public:
   Padding(int64_t dim, int64_t pad, int64_t nInputDim = 0, double value = 0, int64_t index = 0);
   void declare(Fields& f);
@@ -82,7 +82,7 @@ class Padding : public Layer<Padding> {
 };
 
 /// Table{x, indices} gives the slices of x along `dimension` that the vector of integers names.
-class Index : public Layer<Index> {
+class WICK_EXPORT Index : public Layer<Index> {
  public:
   explicit Index(int64_t dimension) : dimension(dimension) {}
   void declare(Fields& f) { f.option("dimension", dimension); }
@@ -93,7 +93,7 @@ class Index : public Layer<Index> {
 };
 
 /// Makes its input row-major.
-class Contiguous : public Layer<Contiguous, Identity> {
+class WICK_EXPORT Contiguous : public Layer<Contiguous, Identity> {
  public:
   Value updateOutput(const Value& input) override { return input.tensor().contiguous(); }
 };

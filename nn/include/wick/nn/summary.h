@@ -5,9 +5,9 @@
 namespace wick::nn {
 
 /// A table of each layer's output shape and parameter count for this input, with totals. The module is not changed.
-std::string summary(const Module& module, const Value& input);
+WICK_EXPORT std::string summary(const Module& module, const Value& input);
 /// For an input of zeros, with the dtype and device of the parameters. If a LookupTable or a OneHot has the first of
 /// those, the zeros are Int64.
-std::string summary(const Module& module, const Shape& inputSizes);
+WICK_EXPORT std::string summary(const Module& module, const Shape& inputSizes);
 
 }  // namespace wick::nn

@@ -7,7 +7,7 @@
 namespace wick::nn {
 
 /// Joins a table's tensors along `dimension`.
-class JoinTable : public Layer<JoinTable> {
+class WICK_EXPORT JoinTable : public Layer<JoinTable> {
  public:
   explicit JoinTable(int64_t dimension, int64_t nInputDims = 0) : dimension(dimension), nInputDims(nInputDims) {}
   void declare(Fields& f);
@@ -18,7 +18,7 @@ class JoinTable : public Layer<JoinTable> {
 };
 
 /// A table of a tensor's slices along `dimension`.
-class SplitTable : public Layer<SplitTable> {
+class WICK_EXPORT SplitTable : public Layer<SplitTable> {
  public:
   explicit SplitTable(int64_t dimension, int64_t nInputDims = 0) : dimension(dimension), nInputDims(nInputDims) {}
   void declare(Fields& f);
@@ -29,7 +29,7 @@ class SplitTable : public Layer<SplitTable> {
 };
 
 /// One entry of a table.
-class SelectTable : public Layer<SelectTable> {
+class WICK_EXPORT SelectTable : public Layer<SelectTable> {
  public:
   explicit SelectTable(int64_t index) : index(index) {}
 
@@ -41,7 +41,7 @@ class SelectTable : public Layer<SelectTable> {
 };
 
 /// A table of `length` entries from `offset` on.
-class NarrowTable : public Layer<NarrowTable> {
+class WICK_EXPORT NarrowTable : public Layer<NarrowTable> {
  public:
   explicit NarrowTable(int64_t offset, int64_t length = 1);
 
@@ -53,7 +53,7 @@ class NarrowTable : public Layer<NarrowTable> {
 };
 
 /// All the tensors of nested tables, in one.
-class FlattenTable : public Layer<FlattenTable> {
+class WICK_EXPORT FlattenTable : public Layer<FlattenTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;

@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// The sum of them all.
-class CAddTable : public Layer<CAddTable> {
+class WICK_EXPORT CAddTable : public Layer<CAddTable> {
  public:
   explicit CAddTable(bool /*inplace*/ = false) {}
 
@@ -15,35 +15,35 @@ class CAddTable : public Layer<CAddTable> {
 };
 
 /// Table{a, b} gives a - b.
-class CSubTable : public Layer<CSubTable> {
+class WICK_EXPORT CSubTable : public Layer<CSubTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 };
 
 /// The product of them all.
-class CMulTable : public Layer<CMulTable> {
+class WICK_EXPORT CMulTable : public Layer<CMulTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 };
 
 /// Table{a, b} gives a / b.
-class CDivTable : public Layer<CDivTable> {
+class WICK_EXPORT CDivTable : public Layer<CDivTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 };
 
 /// The largest of them. The first of equals gets the gradient.
-class CMaxTable : public Layer<CMaxTable> {
+class WICK_EXPORT CMaxTable : public Layer<CMaxTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 };
 
 /// The smallest, likewise.
-class CMinTable : public Layer<CMinTable> {
+class WICK_EXPORT CMinTable : public Layer<CMinTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
@@ -51,7 +51,7 @@ class CMinTable : public Layer<CMinTable> {
 
 /// Table{gater, experts} gives Σ gater[e] * experts[e]. The gater is (batch, experts) or (experts). The experts are a
 /// table of (batch, ...), or a tensor with them along `dim`, by default the gater's last.
-class MixtureTable : public Layer<MixtureTable> {
+class WICK_EXPORT MixtureTable : public Layer<MixtureTable> {
  public:
   MixtureTable() = default;
   explicit MixtureTable(int64_t dim);

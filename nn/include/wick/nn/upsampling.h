@@ -6,7 +6,7 @@
 namespace wick::nn {
 
 /// Multiplies each side by `scale`. Linear interpolation aligns the corners of the input and of the output.
-class Enlargement : public Resampling {
+class WICK_EXPORT Enlargement : public Resampling {
  public:
   void declare(Fields& f) { f.option("scale", scale); }
 
@@ -25,43 +25,43 @@ class Enlargement : public Resampling {
 };
 
 /// Repeats each element of (batch, frames, size).
-class TemporalUpSamplingNearest : public Layer<TemporalUpSamplingNearest, Enlargement> {
+class WICK_EXPORT TemporalUpSamplingNearest : public Layer<TemporalUpSamplingNearest, Enlargement> {
  public:
   explicit TemporalUpSamplingNearest(int64_t scale) : Layer(1, false, scale) {}
 };
 
 /// Interpolates between them.
-class TemporalUpSamplingLinear : public Layer<TemporalUpSamplingLinear, Enlargement> {
+class WICK_EXPORT TemporalUpSamplingLinear : public Layer<TemporalUpSamplingLinear, Enlargement> {
  public:
   explicit TemporalUpSamplingLinear(int64_t scale) : Layer(1, true, scale) {}
 };
 
 /// Repeats each element of (batch, planes, height, width).
-class SpatialUpSamplingNearest : public Layer<SpatialUpSamplingNearest, Enlargement> {
+class WICK_EXPORT SpatialUpSamplingNearest : public Layer<SpatialUpSamplingNearest, Enlargement> {
  public:
   explicit SpatialUpSamplingNearest(int64_t scale) : Layer(2, false, scale) {}
 };
 
 /// Interpolates between them.
-class SpatialUpSamplingBilinear : public Layer<SpatialUpSamplingBilinear, Enlargement> {
+class WICK_EXPORT SpatialUpSamplingBilinear : public Layer<SpatialUpSamplingBilinear, Enlargement> {
  public:
   explicit SpatialUpSamplingBilinear(int64_t scale) : Layer(2, true, scale) {}
 };
 
 /// Repeats each element of (batch, planes, time, height, width).
-class VolumetricUpSamplingNearest : public Layer<VolumetricUpSamplingNearest, Enlargement> {
+class WICK_EXPORT VolumetricUpSamplingNearest : public Layer<VolumetricUpSamplingNearest, Enlargement> {
  public:
   explicit VolumetricUpSamplingNearest(int64_t scale) : Layer(3, false, scale) {}
 };
 
 /// Interpolates between them.
-class VolumetricUpSamplingTrilinear : public Layer<VolumetricUpSamplingTrilinear, Enlargement> {
+class WICK_EXPORT VolumetricUpSamplingTrilinear : public Layer<VolumetricUpSamplingTrilinear, Enlargement> {
  public:
   explicit VolumetricUpSamplingTrilinear(int64_t scale) : Layer(3, true, scale) {}
 };
 
 /// With r = upscaleFactor, (planes * r², height, width) becomes (planes, height * r, width * r).
-class PixelShuffle : public Layer<PixelShuffle> {
+class WICK_EXPORT PixelShuffle : public Layer<PixelShuffle> {
  public:
   explicit PixelShuffle(int64_t upscaleFactor);
 

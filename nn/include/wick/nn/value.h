@@ -10,7 +10,7 @@ namespace wick::nn {
 class Value;
 
 /// A list of Values: `Table{a, b}`. `Table{table}` is a copy, and `Table{Value(table)}` nests.
-class Table {
+class WICK_EXPORT Table {
  public:
   Table() = default;
   // Not inline: a table holds tables, and compiling that recursion would cost every user time.
@@ -44,7 +44,7 @@ class Table {
 };
 
 /// What modules take and give: a Tensor or a Table. Asking for the one that it is not throws.
-class Value {
+class WICK_EXPORT Value {
  public:
   /// An undefined tensor.
   Value() = default;
@@ -93,8 +93,8 @@ class Value {
 };
 
 /// "(2, 3)" for a tensor, and "{(2, 3), (4)}" for a table.
-std::string shapeOf(const Value& value);
+WICK_EXPORT std::string shapeOf(const Value& value);
 /// Prints each tensor.
-std::ostream& operator<<(std::ostream& out, const Value& value);
+WICK_EXPORT std::ostream& operator<<(std::ostream& out, const Value& value);
 
 }  // namespace wick::nn

@@ -5,7 +5,7 @@
 namespace wick::nn {
 
 /// The base of layers with a weight and perhaps a bias, both drawn uniformly from ±1/√fanIn.
-class Weighted : public Module {
+class WICK_EXPORT Weighted : public Module {
  public:
   void declare(Fields& f) {
     f.parameter("weight", weight, gradWeight);

@@ -7,7 +7,7 @@
 namespace wick::nn {
 
 /// Along the frames of (batch, frames, size).
-struct TemporalWindow {
+struct WICK_EXPORT TemporalWindow {
   kernels::Window asWindow() const { return {{kW}, {dW}, {padW}}; }
   void declareWindow(Fields& f);
 
@@ -15,7 +15,7 @@ struct TemporalWindow {
 };
 
 /// Over (batch, planes, height, width).
-struct SpatialWindow {
+struct WICK_EXPORT SpatialWindow {
   kernels::Window asWindow() const { return {{kH, kW}, {dH, dW}, {padH, padW}}; }
   void declareWindow(Fields& f);
 
@@ -23,7 +23,7 @@ struct SpatialWindow {
 };
 
 /// Over (batch, planes, time, height, width).
-struct VolumetricWindow {
+struct WICK_EXPORT VolumetricWindow {
   kernels::Window asWindow() const { return {{kT, kH, kW}, {dT, dH, dW}, {padT, padH, padW}}; }
   void declareWindow(Fields& f);
 

@@ -9,7 +9,7 @@ class Archive;
 namespace wick::optim {
 
 /// Counts how often each class was taken for each other. A share of no samples is NaN.
-class ConfusionMatrix {
+class WICK_EXPORT ConfusionMatrix {
  public:
   explicit ConfusionMatrix(int64_t classes);
   explicit ConfusionMatrix(std::vector<std::string> names);
@@ -39,7 +39,7 @@ class ConfusionMatrix {
   void checkpoint(nn::Archive& archive);
 
   /// Prints the counts as a table, with the recalls, the precisions and the accuracy.
-  friend std::ostream& operator<<(std::ostream& out, const ConfusionMatrix& matrix);
+  WICK_EXPORT friend std::ostream& operator<<(std::ostream& out, const ConfusionMatrix& matrix);
 
  private:
   struct Tally {

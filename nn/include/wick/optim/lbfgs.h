@@ -15,7 +15,7 @@ struct LBFGSOptions {
 };
 
 /// Limited-memory BFGS (Liu and Nocedal, 1989), for a loss that is the same at each evaluation. It has no groups.
-class LBFGS : public Optimizer {
+class WICK_EXPORT LBFGS : public Optimizer {
  public:
   explicit LBFGS(nn::Module& module, const LBFGSOptions& options = {});
 

@@ -23,7 +23,7 @@ struct GroupOptions {
 
 /// Updates a module's trainable parameters from their gradients, a tied one once. It follows the module through moves,
 /// `to` and `getParameters`.
-class Optimizer {
+class WICK_EXPORT Optimizer {
  public:
   virtual ~Optimizer();
   Optimizer(Optimizer&& other) noexcept;

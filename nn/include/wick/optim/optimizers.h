@@ -13,7 +13,7 @@ struct SGDOptions {
 };
 
 /// v = momentum * v + g; value -= learningRate * (v, or g + momentum * v).
-class SGD : public Optimizer {
+class WICK_EXPORT SGD : public Optimizer {
  public:
   explicit SGD(nn::Module& module, const SGDOptions& options = {});
 
@@ -33,7 +33,7 @@ struct AdamOptions {
 };
 
 /// Adam (Kingma and Ba, 2015).
-class Adam : public Optimizer {
+class WICK_EXPORT Adam : public Optimizer {
  public:
   explicit Adam(nn::Module& module, const AdamOptions& options = {}) : Adam(module, options, false) {}
 
@@ -57,7 +57,7 @@ struct AdamWOptions {
 };
 
 /// Adam on the plain gradient, after value *= 1 - learningRate * weightDecay (Loshchilov and Hutter, 2019).
-class AdamW : public Adam {
+class WICK_EXPORT AdamW : public Adam {
  public:
   explicit AdamW(nn::Module& module, const AdamWOptions& options = {});
 };
@@ -72,7 +72,7 @@ struct RMSpropOptions {
 };
 
 /// s = alpha * s + (1 - alpha) * g²; v = momentum * v + g / (√s + epsilon); value -= learningRate * v.
-class RMSprop : public Optimizer {
+class WICK_EXPORT RMSprop : public Optimizer {
  public:
   explicit RMSprop(nn::Module& module, const RMSpropOptions& options = {});
 
@@ -92,7 +92,7 @@ struct AdagradOptions {
 };
 
 /// s += g²; value -= learningRate / (1 + earlier steps * learningRateDecay) * g / (√s + epsilon).
-class Adagrad : public Optimizer {
+class WICK_EXPORT Adagrad : public Optimizer {
  public:
   explicit Adagrad(nn::Module& module, const AdagradOptions& options = {});
 
@@ -110,7 +110,7 @@ struct AdadeltaOptions {
 };
 
 /// With running means s of g² and u of d²: d = g * √((u + epsilon) / (s + epsilon)); value -= learningRate * d.
-class Adadelta : public Optimizer {
+class WICK_EXPORT Adadelta : public Optimizer {
  public:
   explicit Adadelta(nn::Module& module, const AdadeltaOptions& options = {});
 
@@ -122,8 +122,8 @@ class Adadelta : public Optimizer {
 
 /// Scales the trainable parameters' gradients so that their joint norm is at most `maxNorm`, counting a tied one once.
 /// Returns the norm from before. If that is not finite, the gradients are left alone.
-double clipGradNorm(nn::Module& module, double maxNorm);
+WICK_EXPORT double clipGradNorm(nn::Module& module, double maxNorm);
 /// Clamps each element of those gradients to ±`limit`.
-void clipGradValue(nn::Module& module, double limit);
+WICK_EXPORT void clipGradValue(nn::Module& module, double limit);
 
 }  // namespace wick::optim

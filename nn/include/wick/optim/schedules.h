@@ -6,7 +6,7 @@
 namespace wick::optim {
 
 /// Acts on every group of an optimizer, which it follows through moves. Add the groups first.
-class Schedule {
+class WICK_EXPORT Schedule {
  public:
   virtual ~Schedule() = default;
 
@@ -39,7 +39,7 @@ struct StepOptions {
 };
 
 /// Multiplies the rate by `factor` after `every` so many steps.
-class StepSchedule : public Schedule {
+class WICK_EXPORT StepSchedule : public Schedule {
  public:
   StepSchedule(Optimizer& optimizer, const StepOptions& options);
   void step();
@@ -54,7 +54,7 @@ struct CosineOptions {
 };
 
 /// Falls from the optimizer's rate to `minLearningRate` along half a cosine, and stays there.
-class CosineSchedule : public Schedule {
+class WICK_EXPORT CosineSchedule : public Schedule {
  public:
   CosineSchedule(Optimizer& optimizer, const CosineOptions& options);
   void step();
@@ -69,7 +69,7 @@ struct WarmUpOptions {
 };
 
 /// A factor that rises in a line from `startFactor` to 1. It multiplies the rate that anything else sets.
-class WarmUpSchedule : public Schedule {
+class WICK_EXPORT WarmUpSchedule : public Schedule {
  public:
   WarmUpSchedule(Optimizer& optimizer, const WarmUpOptions& options);
   void step();
@@ -92,7 +92,7 @@ struct OneCycleOptions {
 };
 
 /// Rises to the optimizer's rate and falls far below it, while the momentum does the opposite (Smith and Topin, 2017).
-class OneCycleSchedule : public Schedule {
+class WICK_EXPORT OneCycleSchedule : public Schedule {
  public:
   OneCycleSchedule(Optimizer& optimizer, const OneCycleOptions& options);
   void step();
@@ -113,7 +113,7 @@ struct PlateauOptions {
 };
 
 /// Multiplies the rate by `factor` when a score, such as the validation loss, has stopped improving.
-class PlateauSchedule : public Schedule {
+class WICK_EXPORT PlateauSchedule : public Schedule {
  public:
   explicit PlateauSchedule(Optimizer& optimizer, const PlateauOptions& options = {});
   void step(double score);

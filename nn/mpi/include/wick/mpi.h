@@ -22,7 +22,7 @@ struct WorldOptions {
 /// It starts and ends MPI, unless the program has started that itself. It divides each machine's cores among the ranks
 /// there, unless WICK_NUM_THREADS is set. If an exception destroys it, MPI is left unfinished, so that the launcher
 /// ends the job when this process exits.
-class World {
+class WICK_EXPORT World {
  public:
   /// Together.
   explicit World(const WorldOptions& options = {});
@@ -66,7 +66,7 @@ struct DataParallelOptions {
 };
 
 /// Keeps each rank's copy of a network the same, by averaging their gradients. All of it is called together.
-class DataParallel {
+class WICK_EXPORT DataParallel {
  public:
   /// Throws, naming the first difference, unless all ranks have the same network. Then it does `broadcast`, and gives
   /// each rank's layers their own random streams.

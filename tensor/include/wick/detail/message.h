@@ -9,7 +9,7 @@
 namespace wick::detail {
 
 /// One piece of a message. It only points at its value, so that a check which passes formats nothing.
-class Part {
+class WICK_EXPORT Part {
  public:
   Part(const char* text)
       : value_(text), append_([](std::string& s, const void* v) { s += static_cast<const char*>(v); }) {}
@@ -39,8 +39,8 @@ class Part {
   void (*append_)(std::string&, const void*);
 };
 
-std::string join(std::initializer_list<Part> parts);
-[[noreturn]] void throwError(std::initializer_list<Part> parts);
+WICK_EXPORT std::string join(std::initializer_list<Part> parts);
+[[noreturn]] WICK_EXPORT void throwError(std::initializer_list<Part> parts);
 
 /// Joins text, numbers, shapes, dtypes and devices.
 template <class... Parts>

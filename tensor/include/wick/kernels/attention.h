@@ -18,10 +18,11 @@ struct Attended {
 
 /// (softmax(query · keyᵀ / √size + bias) * factor) · value. `bias` and `factor` broadcast to the probabilities, or are
 /// undefined.
-Attended attention(const AttentionOperands& operands, const Tensor& bias, const Tensor& factor);
+WICK_EXPORT Attended attention(const AttentionOperands& operands, const Tensor& bias, const Tensor& factor);
 
 /// Writes to `gradients`, which have the operands' shapes and overlap nothing.
-void attentionBackward(const AttentionOperands& gradients, const Tensor& gradOutput, const AttentionOperands& operands,
-                       const Tensor& probabilities, const Tensor& factor);
+WICK_EXPORT void attentionBackward(const AttentionOperands& gradients, const Tensor& gradOutput,
+                                   const AttentionOperands& operands, const Tensor& probabilities,
+                                   const Tensor& factor);
 
 }  // namespace wick::kernels

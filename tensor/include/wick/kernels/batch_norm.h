@@ -10,11 +10,11 @@ struct Moments {
   Tensor variance;  ///< biased
 };
 /// Over the batch and the image of each plane.
-Moments planeMoments(const Tensor& input);
+WICK_EXPORT Moments planeMoments(const Tensor& input);
 
 /// (input - mean) / √(variance + eps) * weight + bias, and with `rectify` the ReLU of that.
-Tensor batchNorm(const Tensor& input, const Moments& moments, const Tensor& weight, const Tensor& bias, double eps,
-                 bool rectify = false);
+WICK_EXPORT Tensor batchNorm(const Tensor& input, const Moments& moments, const Tensor& weight, const Tensor& bias,
+                             double eps, bool rectify = false);
 
 struct BatchNormGradients {
   Tensor gradInput;
@@ -22,8 +22,8 @@ struct BatchNormGradients {
   Tensor gradBias;
 };
 /// `ownMoments` says that the moments are those of `input`, so that the gradient flows through them too.
-BatchNormGradients batchNormBackward(const Tensor& gradOutput, const Tensor& input, const Moments& moments,
-                                     const Tensor& weight, const Tensor& bias, double eps, bool rectify,
-                                     bool ownMoments);
+WICK_EXPORT BatchNormGradients batchNormBackward(const Tensor& gradOutput, const Tensor& input, const Moments& moments,
+                                                 const Tensor& weight, const Tensor& bias, double eps, bool rectify,
+                                                 bool ownMoments);
 
 }  // namespace wick::kernels

@@ -14,8 +14,8 @@ struct ClassLossOptions {
 };
 
 /// Throws if a label is out of range.
-double classLoss(const Tensor& scores, const Tensor& labels, const ClassLossOptions& options);
+WICK_EXPORT double classLoss(const Tensor& scores, const Tensor& labels, const ClassLossOptions& options);
 /// Has the shape of `scores`.
-Tensor classLossBackward(const Tensor& scores, const Tensor& labels, const ClassLossOptions& options);
+WICK_EXPORT Tensor classLossBackward(const Tensor& scores, const Tensor& labels, const ClassLossOptions& options);
 
 }  // namespace wick::kernels

@@ -8,12 +8,12 @@
 namespace wick::kernels {
 
 /// `bias` is (out), or undefined.
-Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias, const Window& window);
+WICK_EXPORT Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias, const Window& window);
 /// The input's gradient, with the shape `inputSizes`.
-Tensor convolutionBackwardData(const Tensor& gradOutput, const Tensor& weight, const Shape& inputSizes,
-                               const Window& window);
+WICK_EXPORT Tensor convolutionBackwardData(const Tensor& gradOutput, const Tensor& weight, const Shape& inputSizes,
+                                           const Window& window);
 /// Adds `scale` times the weight's gradient to `gradWeight`.
-void convolutionBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
-                               const Window& window, double scale = 1);
+WICK_EXPORT void convolutionBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
+                                           const Window& window, double scale = 1);
 
 }  // namespace wick::kernels

@@ -29,10 +29,11 @@ struct LLTMGradients {
 };
 
 /// One step: `input` is (batch, inputSize), and the old state (batch, S).
-LLTMStep lltmForward(const Tensor& input, const Tensor& weights, const Tensor& bias, const Tensor& oldH,
-                     const Tensor& oldCell);
+WICK_EXPORT LLTMStep lltmForward(const Tensor& input, const Tensor& weights, const Tensor& bias, const Tensor& oldH,
+                                 const Tensor& oldCell);
 /// From the gradients of h' and c', both (batch, S).
-LLTMGradients lltmBackward(const Tensor& gradH, const Tensor& gradCell, const LLTMStep& saved, const Tensor& weights);
+WICK_EXPORT LLTMGradients lltmBackward(const Tensor& gradH, const Tensor& gradCell, const LLTMStep& saved,
+                                       const Tensor& weights);
 
 }  // namespace wick::kernels
 

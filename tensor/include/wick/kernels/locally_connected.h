@@ -8,13 +8,13 @@
 namespace wick::kernels {
 
 /// Throws unless the window takes (oH, oW) places in the input.
-Tensor locallyConnected(const Tensor& input, const Tensor& weight, const Window& window);
+WICK_EXPORT Tensor locallyConnected(const Tensor& input, const Tensor& weight, const Window& window);
 /// The input's gradient, with the shape `inputSizes`.
-Tensor locallyConnectedBackwardData(const Tensor& gradOutput, const Tensor& weight, const Shape& inputSizes,
-                                    const Window& window);
+WICK_EXPORT Tensor locallyConnectedBackwardData(const Tensor& gradOutput, const Tensor& weight, const Shape& inputSizes,
+                                                const Window& window);
 /// Adds `scale` times the weight's gradient to `gradWeight`.
-void locallyConnectedBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
-                                    const Window& window, double scale = 1);
+WICK_EXPORT void locallyConnectedBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
+                                                const Window& window, double scale = 1);
 
 struct LocallyConnectedWorkspace {
   size_t forward;
@@ -22,7 +22,7 @@ struct LocallyConnectedWorkspace {
   size_t backwardFilter;
 };
 /// The most bytes that each kernel borrows from the allocator beside its result, for a row-major weight on this device.
-LocallyConnectedWorkspace locallyConnectedWorkspace(const Shape& inputSizes, const Tensor& weight,
-                                                    const Window& window);
+WICK_EXPORT LocallyConnectedWorkspace locallyConnectedWorkspace(const Shape& inputSizes, const Tensor& weight,
+                                                                const Window& window);
 
 }  // namespace wick::kernels

@@ -12,8 +12,9 @@ struct MaxPooled {
 };
 
 /// Padding never wins, NaN always does, and the first of equals does. Padding is at most half the window.
-MaxPooled maxPool(const Tensor& input, const Window& window);
+WICK_EXPORT MaxPooled maxPool(const Tensor& input, const Window& window);
 /// The input's gradient, with the shape `inputSizes`.
-Tensor maxPoolBackward(const Tensor& gradOutput, const Tensor& choices, const Shape& inputSizes, const Window& window);
+WICK_EXPORT Tensor maxPoolBackward(const Tensor& gradOutput, const Tensor& choices, const Shape& inputSizes,
+                                   const Window& window);
 
 }  // namespace wick::kernels

@@ -22,8 +22,8 @@ struct RecurrentSteps {
 };
 
 /// All steps of `input`, which is (time, batch, inputSize). A first state is (batch, S), or undefined for zero.
-RecurrentSteps recur(Recurrence kind, const Tensor& input, const RecurrentWeights& weights, const Tensor& firstH,
-                     const Tensor& firstCell);
+WICK_EXPORT RecurrentSteps recur(Recurrence kind, const Tensor& input, const RecurrentWeights& weights,
+                                 const Tensor& firstH, const Tensor& firstCell);
 
 struct RecurrentGradients {
   Tensor ofInputProjections;  ///< (time, batch, G)
@@ -33,7 +33,7 @@ struct RecurrentGradients {
 };
 
 /// From the gradient of each step's h', (time, batch, S), and that of the last cell, which may be undefined.
-RecurrentGradients recurBackward(Recurrence kind, const Tensor& gradH, const Tensor& gradLastCell,
-                                 const RecurrentSteps& steps, const Tensor& recurrentWeights);
+WICK_EXPORT RecurrentGradients recurBackward(Recurrence kind, const Tensor& gradH, const Tensor& gradLastCell,
+                                             const RecurrentSteps& steps, const Tensor& recurrentWeights);
 
 }  // namespace wick::kernels

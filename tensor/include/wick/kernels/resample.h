@@ -14,6 +14,6 @@ struct ResampleTerm {
 
 /// The result has `size` slices along `dim`, and one without a term is 0. The gradient is the same with `to` and `from`
 /// swapped. Throws if a term is out of range.
-Tensor resample(const Tensor& input, int64_t dim, int64_t size, std::span<const ResampleTerm> terms);
+WICK_EXPORT Tensor resample(const Tensor& input, int64_t dim, int64_t size, std::span<const ResampleTerm> terms);
 
 }  // namespace wick::kernels

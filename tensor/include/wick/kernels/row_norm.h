@@ -11,10 +11,10 @@ struct NormalizedRows {
 };
 
 /// (x - mean) / √(variance + eps) * weight + bias. Without `centred` the mean is taken to be 0, and left undefined.
-NormalizedRows rowNorm(const Tensor& x, const Tensor& weight, const Tensor& bias, double eps, bool centred);
+WICK_EXPORT NormalizedRows rowNorm(const Tensor& x, const Tensor& weight, const Tensor& bias, double eps, bool centred);
 
 /// Without a weight, the gradients of the weight and the bias may be undefined.
-BatchNormGradients rowNormBackward(const Tensor& gradOutput, const Tensor& x, const Moments& moments,
-                                   const Tensor& weight, double eps);
+WICK_EXPORT BatchNormGradients rowNormBackward(const Tensor& gradOutput, const Tensor& x, const Moments& moments,
+                                               const Tensor& weight, double eps);
 
 }  // namespace wick::kernels

@@ -12,7 +12,7 @@ struct SGDStep {
   bool nesterov = false;
 };
 /// `velocity` is undefined when there is no momentum.
-void sgdUpdate(const Tensor& value, const Tensor& gradient, const Tensor& velocity, const SGDStep& step);
+WICK_EXPORT void sgdUpdate(const Tensor& value, const Tensor& gradient, const Tensor& velocity, const SGDStep& step);
 
 struct AdamStep {
   double learningRate = 0;
@@ -24,8 +24,8 @@ struct AdamStep {
   bool decoupled = false;  ///< the decay shrinks the value, and stays out of the gradient
 };
 /// `mean` and `meanSquare` are the running means of the gradient and of its square.
-void adamUpdate(const Tensor& value, const Tensor& gradient, const Tensor& mean, const Tensor& meanSquare,
-                const AdamStep& step);
+WICK_EXPORT void adamUpdate(const Tensor& value, const Tensor& gradient, const Tensor& mean, const Tensor& meanSquare,
+                            const AdamStep& step);
 
 struct RMSpropStep {
   double learningRate = 0;
@@ -36,8 +36,8 @@ struct RMSpropStep {
   bool centered = false;
 };
 /// `mean` and `velocity` may both be undefined when there is neither centering nor momentum.
-void rmspropUpdate(const Tensor& value, const Tensor& gradient, const Tensor& meanSquare, const Tensor& mean,
-                   const Tensor& velocity, const RMSpropStep& step);
+WICK_EXPORT void rmspropUpdate(const Tensor& value, const Tensor& gradient, const Tensor& meanSquare,
+                               const Tensor& mean, const Tensor& velocity, const RMSpropStep& step);
 
 struct AdagradStep {
   double learningRate = 0;
@@ -45,7 +45,8 @@ struct AdagradStep {
   double weightDecay = 0;
 };
 /// Adds the gradient's square to `sumOfSquares`.
-void adagradUpdate(const Tensor& value, const Tensor& gradient, const Tensor& sumOfSquares, const AdagradStep& step);
+WICK_EXPORT void adagradUpdate(const Tensor& value, const Tensor& gradient, const Tensor& sumOfSquares,
+                               const AdagradStep& step);
 
 struct AdadeltaStep {
   double learningRate = 0;
@@ -54,7 +55,7 @@ struct AdadeltaStep {
   double weightDecay = 0;
 };
 /// `meanSquare` and `meanSquareChange` are the running means of the squares of the gradient and of the change.
-void adadeltaUpdate(const Tensor& value, const Tensor& gradient, const Tensor& meanSquare,
-                    const Tensor& meanSquareChange, const AdadeltaStep& step);
+WICK_EXPORT void adadeltaUpdate(const Tensor& value, const Tensor& gradient, const Tensor& meanSquare,
+                                const Tensor& meanSquareChange, const AdadeltaStep& step);
 
 }  // namespace wick::kernels

@@ -6,7 +6,7 @@ namespace wick::kernels {
 
 /// A window that slides over images of one to three dimensions. Each member has an entry for each dimension, in the
 /// tensor's order: {kH, kW}.
-struct Window {
+struct WICK_EXPORT Window {
   Shape size;
   Shape stride;
   Shape padding;

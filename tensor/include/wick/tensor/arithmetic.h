@@ -9,33 +9,33 @@
 namespace wick {
 
 /// Each throws if the shapes do not broadcast.
-Tensor operator+(const Tensor& a, const Tensor& b);
-Tensor operator-(const Tensor& a, const Tensor& b);
-Tensor operator*(const Tensor& a, const Tensor& b);
-Tensor operator/(const Tensor& a, const Tensor& b);
-Tensor operator+(const Tensor& a, double b);
-Tensor operator*(const Tensor& a, double b);
-Tensor operator/(const Tensor& a, double b);
-Tensor operator-(double a, const Tensor& b);
-Tensor operator/(double a, const Tensor& b);
+WICK_EXPORT Tensor operator+(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor operator-(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor operator*(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor operator/(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor operator+(const Tensor& a, double b);
+WICK_EXPORT Tensor operator*(const Tensor& a, double b);
+WICK_EXPORT Tensor operator/(const Tensor& a, double b);
+WICK_EXPORT Tensor operator-(double a, const Tensor& b);
+WICK_EXPORT Tensor operator/(double a, const Tensor& b);
 inline Tensor operator-(const Tensor& a, double b) { return a + -b; }
 inline Tensor operator+(double a, const Tensor& b) { return b + a; }
 inline Tensor operator*(double a, const Tensor& b) { return b * a; }
 inline Tensor operator-(const Tensor& a) { return a * -1; }
 
 // Comparisons give UInt8: 1 where they hold and 0 elsewhere.
-Tensor operator==(const Tensor& a, const Tensor& b);
-Tensor operator!=(const Tensor& a, const Tensor& b);
-Tensor operator<(const Tensor& a, const Tensor& b);
-Tensor operator<=(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor operator==(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor operator!=(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor operator<(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor operator<=(const Tensor& a, const Tensor& b);
 inline Tensor operator>(const Tensor& a, const Tensor& b) { return b < a; }
 inline Tensor operator>=(const Tensor& a, const Tensor& b) { return b <= a; }
-Tensor operator==(const Tensor& a, double b);
-Tensor operator!=(const Tensor& a, double b);
-Tensor operator<(const Tensor& a, double b);
-Tensor operator<=(const Tensor& a, double b);
-Tensor operator>(const Tensor& a, double b);
-Tensor operator>=(const Tensor& a, double b);
+WICK_EXPORT Tensor operator==(const Tensor& a, double b);
+WICK_EXPORT Tensor operator!=(const Tensor& a, double b);
+WICK_EXPORT Tensor operator<(const Tensor& a, double b);
+WICK_EXPORT Tensor operator<=(const Tensor& a, double b);
+WICK_EXPORT Tensor operator>(const Tensor& a, double b);
+WICK_EXPORT Tensor operator>=(const Tensor& a, double b);
 inline Tensor operator==(double a, const Tensor& b) { return b == a; }
 inline Tensor operator!=(double a, const Tensor& b) { return b != a; }
 inline Tensor operator<(double a, const Tensor& b) { return b > a; }
@@ -44,30 +44,30 @@ inline Tensor operator>(double a, const Tensor& b) { return b < a; }
 inline Tensor operator>=(double a, const Tensor& b) { return b <= a; }
 
 /// The larger and the smaller of each pair.
-Tensor maximum(const Tensor& a, const Tensor& b);
-Tensor minimum(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor maximum(const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor minimum(const Tensor& a, const Tensor& b);
 /// `a` where `condition` is not 0, and `b` elsewhere.
-Tensor where(const Tensor& condition, const Tensor& a, const Tensor& b);
+WICK_EXPORT Tensor where(const Tensor& condition, const Tensor& a, const Tensor& b);
 /// `low` where x is below it, `high` where x is above it, and x elsewhere.
-Tensor clamp(const Tensor& x, double low, double high);
+WICK_EXPORT Tensor clamp(const Tensor& x, double low, double high);
 
 /// The results of these have the shape of `x`.
-Tensor abs(const Tensor& x);
+WICK_EXPORT Tensor abs(const Tensor& x);
 /// -1, 0 or 1.
-Tensor sign(const Tensor& x);
+WICK_EXPORT Tensor sign(const Tensor& x);
 /// Outside its domain, a function gives NaN.
-Tensor sqrt(const Tensor& x);
-Tensor exp(const Tensor& x);
-Tensor log(const Tensor& x);
-Tensor pow(const Tensor& x, double exponent);
-Tensor sin(const Tensor& x);
-Tensor cos(const Tensor& x);
-Tensor tanh(const Tensor& x);
+WICK_EXPORT Tensor sqrt(const Tensor& x);
+WICK_EXPORT Tensor exp(const Tensor& x);
+WICK_EXPORT Tensor log(const Tensor& x);
+WICK_EXPORT Tensor pow(const Tensor& x, double exponent);
+WICK_EXPORT Tensor sin(const Tensor& x);
+WICK_EXPORT Tensor cos(const Tensor& x);
+WICK_EXPORT Tensor tanh(const Tensor& x);
 /// 1 / (1 + exp(-x)).
-Tensor sigmoid(const Tensor& x);
+WICK_EXPORT Tensor sigmoid(const Tensor& x);
 /// max(x, 0).
-Tensor relu(const Tensor& x);
+WICK_EXPORT Tensor relu(const Tensor& x);
 /// x where it is positive, and alpha * (exp(x) - 1) elsewhere.
-Tensor elu(const Tensor& x, double alpha = 1);
+WICK_EXPORT Tensor elu(const Tensor& x, double alpha = 1);
 
 }  // namespace wick

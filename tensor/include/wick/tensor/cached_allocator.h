@@ -1,11 +1,13 @@
 #pragma once
 
+#include <wick/export.h>
+
 #include <cstddef>
 
 namespace wick::detail {
 
-void* allocateCached(size_t bytes);
-void freeCached(void* data) noexcept;
+WICK_EXPORT void* allocateCached(size_t bytes);
+WICK_EXPORT void freeCached(void* data) noexcept;
 
 /// Lets a standard container take its memory from the tensors' cache.
 template <class T>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <wick/export.h>
+
 #include <iosfwd>
 #include <string>
 #include <string_view>
@@ -7,7 +9,7 @@
 namespace wick {
 
 /// Where a tensor's elements are: the CPU, which is the default, or a GPU.
-class Device {
+class WICK_EXPORT Device {
  public:
   constexpr Device() = default;
   static constexpr Device cpu() { return {}; }
@@ -28,7 +30,7 @@ class Device {
 };
 
 /// "cpu" or "cuda:0".
-std::string toText(Device device);
-std::ostream& operator<<(std::ostream& out, Device device);
+WICK_EXPORT std::string toText(Device device);
+WICK_EXPORT std::ostream& operator<<(std::ostream& out, Device device);
 
 }  // namespace wick

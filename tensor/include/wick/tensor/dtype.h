@@ -1,5 +1,7 @@
 #pragma once
 
+#include <wick/export.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -47,7 +49,7 @@ constexpr DType dtypeOf() {
 }
 
 /// "Float32".
-std::string toText(DType dtype);
-std::ostream& operator<<(std::ostream& out, DType dtype);
+WICK_EXPORT std::string toText(DType dtype);
+WICK_EXPORT std::ostream& operator<<(std::ostream& out, DType dtype);
 
 }  // namespace wick

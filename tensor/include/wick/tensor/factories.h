@@ -6,33 +6,33 @@
 namespace wick {
 
 /// The elements are not initialised.
-Tensor empty(const Shape& sizes, DType dtype = DType::Float32, Device device = {});
+WICK_EXPORT Tensor empty(const Shape& sizes, DType dtype = DType::Float32, Device device = {});
 /// Every element is 0, 1 or `value`.
-Tensor zeros(const Shape& sizes, DType dtype = DType::Float32, Device device = {});
-Tensor ones(const Shape& sizes, DType dtype = DType::Float32, Device device = {});
-Tensor full(const Shape& sizes, double value, DType dtype = DType::Float32, Device device = {});
+WICK_EXPORT Tensor zeros(const Shape& sizes, DType dtype = DType::Float32, Device device = {});
+WICK_EXPORT Tensor ones(const Shape& sizes, DType dtype = DType::Float32, Device device = {});
+WICK_EXPORT Tensor full(const Shape& sizes, double value, DType dtype = DType::Float32, Device device = {});
 /// The identity matrix.
-Tensor eye(int64_t size, DType dtype = DType::Float32, Device device = {});
+WICK_EXPORT Tensor eye(int64_t size, DType dtype = DType::Float32, Device device = {});
 
 /// With the shape, dtype and device of `other`.
-Tensor emptyLike(const Tensor& other);
-Tensor zerosLike(const Tensor& other);
-Tensor onesLike(const Tensor& other);
+WICK_EXPORT Tensor emptyLike(const Tensor& other);
+WICK_EXPORT Tensor zerosLike(const Tensor& other);
+WICK_EXPORT Tensor onesLike(const Tensor& other);
 
 /// start, start + step, ... up to but without `end`.
-Tensor arange(double start, double end, double step, DType dtype = DType::Float32, Device device = {});
-Tensor arange(double start, double end, DType dtype = DType::Float32, Device device = {});
-Tensor arange(double end, DType dtype = DType::Float32, Device device = {});
+WICK_EXPORT Tensor arange(double start, double end, double step, DType dtype = DType::Float32, Device device = {});
+WICK_EXPORT Tensor arange(double start, double end, DType dtype = DType::Float32, Device device = {});
+WICK_EXPORT Tensor arange(double end, DType dtype = DType::Float32, Device device = {});
 
 /// A view of the caller's memory, which must outlive it and its views. Without strides it is row-major.
-Tensor fromBlob(void* data, DType dtype, const Shape& sizes, const Shape& strides = {});
+WICK_EXPORT Tensor fromBlob(void* data, DType dtype, const Shape& sizes, const Shape& strides = {});
 template <class T>
 Tensor fromBlob(T* data, const Shape& sizes, const Shape& strides = {}) {
   return fromBlob(data, dtypeOf<T>(), sizes, strides);
 }
 
 /// A copy of `count` elements. Throws unless `sizes` holds exactly as many.
-Tensor fromData(const void* data, size_t count, DType dtype, const Shape& sizes);
+WICK_EXPORT Tensor fromData(const void* data, size_t count, DType dtype, const Shape& sizes);
 template <class T>
 Tensor fromData(std::span<const T> values, const Shape& sizes) {
   return fromData(values.data(), values.size(), dtypeOf<T>(), sizes);

@@ -14,28 +14,29 @@ using Metadata = std::map<std::string, std::string>;
 
 /// Reads a safetensors, NumPy or Torch7 file onto the CPU, whatever its name. A tensor that the file does not name is
 /// called "tensor". An Error names the file and what is wrong with it.
-TensorMap loadTensors(const std::filesystem::path& path);
+WICK_EXPORT TensorMap loadTensors(const std::filesystem::path& path);
 /// Also gives the `__metadata__` of a safetensors file.
-TensorMap loadTensors(const std::filesystem::path& path, Metadata& metadata);
+WICK_EXPORT TensorMap loadTensors(const std::filesystem::path& path, Metadata& metadata);
 /// Writes a safetensors file. A failure leaves what was at `path` untouched.
-void saveTensors(const TensorMap& tensors, const std::filesystem::path& path, const Metadata& metadata = {});
+WICK_EXPORT void saveTensors(const TensorMap& tensors, const std::filesystem::path& path,
+                             const Metadata& metadata = {});
 
 struct NpzOptions {
   bool compressed = false;
 };
 
 /// Reads NumPy's .npy as a row-major tensor. Booleans become UInt8, and integers that wick lacks are widened.
-Tensor loadNpy(const std::filesystem::path& path);
+WICK_EXPORT Tensor loadNpy(const std::filesystem::path& path);
 /// Reads an .npz archive. The names are NumPy's, without ".npy".
-TensorMap loadNpz(const std::filesystem::path& path);
+WICK_EXPORT TensorMap loadNpz(const std::filesystem::path& path);
 /// NumPy has no BFloat16, so these write it as Float32. A failure leaves what was at `path` untouched.
-void saveNpy(const Tensor& tensor, const std::filesystem::path& path);
-void saveNpz(const TensorMap& tensors, const std::filesystem::path& path, const NpzOptions& options = {});
+WICK_EXPORT void saveNpy(const Tensor& tensor, const std::filesystem::path& path);
+WICK_EXPORT void saveNpz(const TensorMap& tensors, const std::filesystem::path& path, const NpzOptions& options = {});
 
 /// Reads an IDX file, the format of MNIST, whether plain or compressed with gzip.
-Tensor loadIdx(const std::filesystem::path& path);
+WICK_EXPORT Tensor loadIdx(const std::filesystem::path& path);
 
 /// Reads UTF-8, UTF-16 or else Windows-1252, and gives UTF-8 with "\n" for line ends and no byte order mark.
-std::string loadText(const std::filesystem::path& path);
+WICK_EXPORT std::string loadText(const std::filesystem::path& path);
 
 }  // namespace wick

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <wick/export.h>
+
 #include <string>
 
 namespace wick {
@@ -13,6 +15,6 @@ struct MachineInfo {
 };
 
 /// What this process found.
-MachineInfo machineInfo();
+WICK_EXPORT MachineInfo machineInfo();
 
 }  // namespace wick

@@ -7,33 +7,33 @@
 namespace wick {
 
 /// Integers are summed as Int64.
-Tensor sum(const Tensor& x);
-Tensor sum(const Tensor& x, int64_t dim, bool keepDim = false);
-Tensor sum(const Tensor& x, const Shape& dims, bool keepDim = false);
+WICK_EXPORT Tensor sum(const Tensor& x);
+WICK_EXPORT Tensor sum(const Tensor& x, int64_t dim, bool keepDim = false);
+WICK_EXPORT Tensor sum(const Tensor& x, const Shape& dims, bool keepDim = false);
 /// Undoes broadcasting: sums `x` over the dimensions along which `sizes` would be repeated to reach its shape.
-Tensor sumTo(const Tensor& x, const Shape& sizes);
+WICK_EXPORT Tensor sumTo(const Tensor& x, const Shape& sizes);
 /// `sumTo(x * y, sizes)` in one pass, for floating `x` and `y` of one shape.
-Tensor sumProductTo(const Tensor& x, const Tensor& y, const Shape& sizes);
+WICK_EXPORT Tensor sumProductTo(const Tensor& x, const Tensor& y, const Shape& sizes);
 
 /// The mean of integers is Float32, and that of no elements NaN.
-Tensor mean(const Tensor& x);
-Tensor mean(const Tensor& x, int64_t dim, bool keepDim = false);
-Tensor mean(const Tensor& x, const Shape& dims, bool keepDim = false);
+WICK_EXPORT Tensor mean(const Tensor& x);
+WICK_EXPORT Tensor mean(const Tensor& x, int64_t dim, bool keepDim = false);
+WICK_EXPORT Tensor mean(const Tensor& x, const Shape& dims, bool keepDim = false);
 /// The unbiased variance.
-Tensor var(const Tensor& x);
-Tensor var(const Tensor& x, int64_t dim, bool keepDim = false);
+WICK_EXPORT Tensor var(const Tensor& x);
+WICK_EXPORT Tensor var(const Tensor& x, int64_t dim, bool keepDim = false);
 /// The Euclidean norm of all elements.
-Tensor norm(const Tensor& x);
+WICK_EXPORT Tensor norm(const Tensor& x);
 
 /// NaN wins, the first of equals wins, and no elements is an Error. Indices are Int64.
-Tensor max(const Tensor& x);
-Tensor max(const Tensor& x, int64_t dim, bool keepDim = false);
-Tensor min(const Tensor& x);
-Tensor min(const Tensor& x, int64_t dim, bool keepDim = false);
-Tensor argmax(const Tensor& x);
-Tensor argmax(const Tensor& x, int64_t dim, bool keepDim = false);
-Tensor argmin(const Tensor& x);
-Tensor argmin(const Tensor& x, int64_t dim, bool keepDim = false);
+WICK_EXPORT Tensor max(const Tensor& x);
+WICK_EXPORT Tensor max(const Tensor& x, int64_t dim, bool keepDim = false);
+WICK_EXPORT Tensor min(const Tensor& x);
+WICK_EXPORT Tensor min(const Tensor& x, int64_t dim, bool keepDim = false);
+WICK_EXPORT Tensor argmax(const Tensor& x);
+WICK_EXPORT Tensor argmax(const Tensor& x, int64_t dim, bool keepDim = false);
+WICK_EXPORT Tensor argmin(const Tensor& x);
+WICK_EXPORT Tensor argmin(const Tensor& x, int64_t dim, bool keepDim = false);
 
 /// Both have the shape of `x`, with `k` along `dim`.
 struct TopK {
@@ -41,13 +41,13 @@ struct TopK {
   Tensor indices;
 };
 /// The `k` largest or smallest along `dim`, best first. NaN counts as the largest.
-TopK topk(const Tensor& x, int64_t k, int64_t dim = -1, bool largest = true);
+WICK_EXPORT TopK topk(const Tensor& x, int64_t k, int64_t dim = -1, bool largest = true);
 
 /// Running sums. Integers give Int64.
-Tensor cumsum(const Tensor& x, int64_t dim);
+WICK_EXPORT Tensor cumsum(const Tensor& x, int64_t dim);
 
 /// exp(x) / Σ exp(x) along `dim`, without overflow, and its logarithm. They have the shape of `x`.
-Tensor softmax(const Tensor& x, int64_t dim = -1);
-Tensor logSoftmax(const Tensor& x, int64_t dim = -1);
+WICK_EXPORT Tensor softmax(const Tensor& x, int64_t dim = -1);
+WICK_EXPORT Tensor logSoftmax(const Tensor& x, int64_t dim = -1);
 
 }  // namespace wick

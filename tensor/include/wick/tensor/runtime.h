@@ -8,26 +8,26 @@
 namespace wick {
 
 /// From 1 to 1024. The default is WICK_NUM_THREADS, or else the cores that this process may use.
-void setNumThreads(int count);
-int numThreads();
+WICK_EXPORT void setNumThreads(int count);
+WICK_EXPORT int numThreads();
 
 /// How many freed bytes each device keeps for reuse. The default is 2 GiB on the CPU and no limit on a GPU.
-void setCacheLimit(size_t bytes);
+WICK_EXPORT void setCacheLimit(size_t bytes);
 /// Returns the freed memory of every device to the system.
-void emptyCache();
+WICK_EXPORT void emptyCache();
 
 struct MemoryUse {
   size_t liveBytes;    ///< held by tensors and tables
   size_t cachedBytes;  ///< freed, and kept for reuse
 };
 /// In blocks, which are somewhat larger than the tensors in them.
-MemoryUse memoryUse(Device device = {});
+WICK_EXPORT MemoryUse memoryUse(Device device = {});
 
 /// 0 without GPU support or without a driver.
-int cudaDeviceCount();
+WICK_EXPORT int cudaDeviceCount();
 /// Waits for the work that this thread has given to `device`, and throws any error that it found.
-void synchronize(Device device);
+WICK_EXPORT void synchronize(Device device);
 /// Lets Float32 products on a GPU round their operands to TF32, which is faster. Off by default.
-void setAllowTF32(bool allow);
+WICK_EXPORT void setAllowTF32(bool allow);
 
 }  // namespace wick

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <wick/export.h>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -12,7 +14,7 @@
 namespace wick {
 
 /// Up to eight integers, held without the heap: sizes, strides or dimensions. A ninth is an Error.
-class Shape {
+class WICK_EXPORT Shape {
  public:
   using value_type = int64_t;
   static constexpr int kMaxRank = 8;
@@ -58,12 +60,12 @@ class Shape {
 };
 
 /// The shape that `a` and `b` broadcast to, by NumPy's rules. Throws if there is none.
-Shape broadcastShapes(const Shape& a, const Shape& b);
+WICK_EXPORT Shape broadcastShapes(const Shape& a, const Shape& b);
 /// Whether `from` broadcasts to exactly `to`.
-bool broadcastsTo(const Shape& from, const Shape& to);
+WICK_EXPORT bool broadcastsTo(const Shape& from, const Shape& to);
 
 /// "(2, 3)".
-std::string toText(const Shape& shape);
-std::ostream& operator<<(std::ostream& out, const Shape& shape);
+WICK_EXPORT std::string toText(const Shape& shape);
+WICK_EXPORT std::ostream& operator<<(std::ostream& out, const Shape& shape);
 
 }  // namespace wick

@@ -13,7 +13,7 @@ struct Storage;
 
 /// A strided view of shared storage. Copying a Tensor copies the handle, and `const` protects the handle, not the
 /// elements. Dimensions count from 0, and a negative one from the end.
-class Tensor {
+class WICK_EXPORT Tensor {
  public:
   /// An undefined tensor, which stands for "none". Computing with it is an Error.
   Tensor() = default;
@@ -153,6 +153,6 @@ class Tensor {
 };
 
 /// Prints the elements in aligned rows, with the middle of a large tensor left out, then its dtype and shape.
-std::ostream& operator<<(std::ostream& out, const Tensor& tensor);
+WICK_EXPORT std::ostream& operator<<(std::ostream& out, const Tensor& tensor);
 
 }  // namespace wick

@@ -21,7 +21,7 @@ struct OnnxAttribute {
 };
 
 /// Adds to the graph that is being exported. Its values go by the names that these return.
-class OnnxBuilder {
+class WICK_EXPORT OnnxBuilder {
  public:
   /// An operator of ONNX's operator set 17, with one output.
   virtual std::string node(std::string_view op, const std::vector<std::string>& inputs,
@@ -45,7 +45,7 @@ struct OnnxOptions {
 
 /// Writes what `predict` computes, in Float32 and from no recurrent state, for inputs like `example`. The module is not
 /// changed. An Error lists every layer that cannot be exported, and leaves what was at `path` untouched.
-void exportOnnx(const Module& module, const Value& example, const std::filesystem::path& path,
-                const OnnxOptions& options = {});
+WICK_EXPORT void exportOnnx(const Module& module, const Value& example, const std::filesystem::path& path,
+                            const OnnxOptions& options = {});
 
 }  // namespace wick::nn

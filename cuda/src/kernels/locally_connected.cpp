@@ -1,0 +1,45 @@
+// Locally connected layers as one batched product: at each place, its filters times its patches.
+#include "core/product.h"
+#include "kernels/patches.h"
+
+namespace wick::gpu {
+namespace {
+
+/// (places, out, patchSize).
+Tensor filtersIn(const Tensor& weight, const WindowGeometry& g, const Region& region) {
+  return weight.view({g.placeCount(), g.outPlanes, g.patchSize()}).narrow(0, region.firstPlace, region.places);
+}
+
+}  // namespace
+
+kernels::LocallyConnectedWorkspace GpuBackend::localWorkspace(const WindowGeometry& geometry, DType dtype) {
+  const Patches patches(*this, geometry, PatchLayout::ByPlace, dtype);
+  return {patches.bytes(), patches.arePixels() ? 0 : patches.bytes(), patches.bytes()};
+}
+
+void GpuBackend::local(const Tensor& output, const Tensor& input, const Tensor& weight,
+                       const WindowGeometry& geometry) {
+  const Patches patches(*this, geometry, PatchLayout::ByPlace, input.dtype());
+  patches.forEachRegion([&](const Region& region) {
+    multiplyInto(patches.partOf(output, region), filtersIn(weight, geometry, region), patches.copyOut(input, region));
+  });
+}
+
+void GpuBackend::localBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const Tensor& weight,
+                                   const WindowGeometry& geometry) {
+  const Patches patches(*this, geometry, PatchLayout::ByPlace, weight.dtype());
+  patches.addBack(gradInput, [&](const Region& region, const Tensor& gradients) {
+    multiplyInto(gradients, filtersIn(weight, geometry, region).transpose(1, 2), patches.partOf(gradOutput, region));
+  });
+}
+
+void GpuBackend::localBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
+                                     const WindowGeometry& geometry, double scale) {
+  const Patches patches(*this, geometry, PatchLayout::ByPlace, input.dtype());
+  patches.forEachRegion([&](const Region& region) {
+    multiplyInto(filtersIn(gradWeight, geometry, region), patches.partOf(gradOutput, region),
+                 patches.copyOut(input, region).transpose(1, 2), {.scale = scale, .accumulate = true});
+  });
+}
+
+}  // namespace wick::gpu

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/matrix_product.h"
+
+#include <cublas_v2.h>
+
+namespace wick::gpu {
+
+cublasHandle_t makeBlasHandle(cudaStream_t stream);
+
+/// The matrices of a product with a row-major c, in cuBLAS's terms. cuBLAS is column-major, so it is given cᵀ = bᵀ ·
+/// aᵀ.
+class Gemm {
+ public:
+  /// Throws if a size or a stride does not fit an int.
+  Gemm(cublasHandle_t handle, const MatrixProduct& product);
+
+  /// `count` products whose operands are `step` elements apart.
+  void strided(const char* a, const char* b, char* c, ProductBatch::Offset step, int64_t count) const;
+  /// `count` products whose operands are listed in device memory.
+  void listed(const void* const* a, const void* const* b, void* const* c, int64_t count) const;
+
+  /// Tensor cores read 16 bytes at a time, and cuBLAS cannot see how listed operands are aligned.
+  bool needsAlignedList() const;
+
+ private:
+  struct Operand {
+    Operand(MatrixStrides strides, int64_t rows, int64_t columns, DType dtype);
+
+    cublasOperation_t operation;
+    int leading;
+    cudaDataType type;
+    int64_t width;
+  };
+
+  const void* alpha() const { return wide_ ? static_cast<const void*>(doubles_.data()) : floats_.data(); }
+  const void* beta() const { return wide_ ? static_cast<const void*>(&doubles_[1]) : &floats_[1]; }
+
+  cublasHandle_t handle_;
+  int rows_;
+  int columns_;
+  int depth_;
+  Operand a_;
+  Operand b_;
+  Operand c_;
+  bool wide_;
+  cublasComputeType_t compute_;
+  std::array<double, 2> doubles_;  ///< alpha and beta
+  std::array<float, 2> floats_;
+};
+
+}  // namespace wick::gpu

@@ -1,4 +1,0 @@
-// The kernels that the back ends share: random numbers, reductions and the class loss.
-#include "launch.h"
-
-template class wick::PortableBackend<wick::gpu::GpuBackend>;

@@ -1,0 +1,107 @@
+#include "containers/children.h"
+#include "module/checks.h"
+#include "module/values.h"
+
+#include <wick/nn/branches.h>
+#include <wick/tensor.h>
+
+namespace wick::nn {
+namespace {
+
+/// Views of `whole` with the shapes of `parts`: one after another along `dimension`, and centred in the others.
+Value placesOf(const Value& parts, const Tensor& whole, int64_t dimension) {
+  requireSaved(parts.isTable());
+  int64_t start = 0;
+  return mapTensors(parts, [&](const Tensor& part) {
+    Tensor place = whole;
+    for (int64_t d = 0; d < whole.dim(); ++d) {
+      place = place.narrow(d, d == whole.wrapDim(dimension) ? start : (whole.size(d) - part.size(d)) / 2, part.size(d));
+    }
+    start += part.size(dimension);
+    return place;
+  });
+}
+
+}  // namespace
+
+void Concat::declare(Fields& f) {
+  f.option("dimension", dimension);
+  Container::declare(f);
+  f.scratch("outputs", outputs_);
+}
+
+Value Concat::updateOutput(const Value& input) {
+  outputs_ = forwardToAll(*this, input);
+  return cat(tensorsOf(outputs_), dimension);
+}
+
+Value Concat::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
+  return backwardFromAll(*this, input, placesOf(outputs_, gradOutput, dimension), pass);
+}
+
+void DepthConcat::declare(Fields& f) {
+  f.option("dimension", dimension);
+  Container::declare(f);
+  f.scratch("outputs", outputs_);
+}
+
+Value DepthConcat::updateOutput(const Value& input) {
+  require(size() > 0, "there are no modules");
+  outputs_ = forwardToAll(*this, input);
+  const Tensor first = outputs_[0];
+  Shape sizes = first.sizes();
+  sizes[first.wrapDim(dimension)] = 0;
+  for (const Tensor& part : tensorsOf(outputs_)) {
+    if (part.dim() != first.dim() || part.dtype() != first.dtype())
+      fail("the outputs must have one rank and dtype, but they are ", shapeOf(outputs_));
+    for (int64_t d = 0; d < part.dim(); ++d)
+      sizes[d] = d == first.wrapDim(dimension) ? sizes[d] + part.size(d) : std::max(sizes[d], part.size(d));
+  }
+  Tensor whole = zeros(sizes, first.dtype(), first.device());
+  const Value places = placesOf(outputs_, whole, dimension);
+  for (size_t i = 0; i < size(); ++i) places[i].tensor().copy(outputs_[i]);
+  return whole;
+}
+
+Value DepthConcat::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
+  return backwardFromAll(*this, input, placesOf(outputs_, gradOutput, dimension), pass);
+}
+
+void Parallel::declare(Fields& f) {
+  f.option("inputDimension", inputDimension);
+  f.option("outputDimension", outputDimension);
+  Container::declare(f);
+  f.scratch("outputs", outputs_);
+}
+
+Value Parallel::updateOutput(const Value& input) {
+  require(input.size(inputDimension) == static_cast<int64_t>(size()), "dimension ", inputDimension,
+          " must have a slice for each of ", size(), " modules, but the input's shape is ", input.sizes());
+  outputs_ = forwardToEach(*this, slicesOf(input, inputDimension));
+  return cat(tensorsOf(outputs_), outputDimension);
+}
+
+Value Parallel::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
+  const Value slices =
+      backwardFromEach(*this, slicesOf(input, inputDimension), placesOf(outputs_, gradOutput, outputDimension), pass);
+  return pass.gradInput ? stackTable(slices, inputDimension) : Tensor();
+}
+
+void Residual::declare(Fields& f) {
+  Container::declare(f);
+  f.scratch("inputs", inputs_);
+}
+
+Value Residual::updateOutput(const Value& input) {
+  const Tensor change = forwardInSequence(*this, input, inputs_);
+  require(change.sizes() == input.sizes(), "its modules must keep the input's shape ", input.sizes(),
+          ", but they give ", change.sizes());
+  return change + input.tensor();
+}
+
+Value Residual::backpropagate(const Value& /*input*/, const Value& gradOutput, const Pass& pass) {
+  const Value through = backwardInSequence(*this, inputs_, gradOutput, pass);
+  return pass.gradInput && through.defined() ? through.tensor() + gradOutput.tensor() : gradOutput.tensor();
+}
+
+}  // namespace wick::nn

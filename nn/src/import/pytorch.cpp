@@ -1,0 +1,112 @@
+#include "module/tree.h"
+
+#include <wick/nn/convolution.h>
+#include <wick/nn/pytorch.h>
+
+#include <algorithm>
+
+namespace wick::nn {
+namespace {
+
+std::string_view withoutLastDot(std::string_view prefix) {
+  return prefix.ends_with('.') ? prefix.substr(0, prefix.size() - 1) : prefix;
+}
+
+bool prefixCovers(std::string_view prefix, std::string_view name) {
+  prefix = withoutLastDot(prefix);
+  return prefix.empty() || (name.starts_with(prefix) && (name.size() == prefix.size() || name[prefix.size()] == '.'));
+}
+
+bool anyPrefixCovers(const std::vector<std::string>& prefixes, std::string_view name) {
+  return std::any_of(prefixes.begin(), prefixes.end(), [&](const auto& prefix) { return prefixCovers(prefix, name); });
+}
+
+std::string renamedKey(const std::string& name, const std::map<std::string, std::string>& rename) {
+  // Of the prefixes that cover a name, the longest sorts last.
+  const auto rule =
+      std::find_if(rename.rbegin(), rename.rend(), [&](const auto& entry) { return prefixCovers(entry.first, name); });
+  if (rule == rename.rend()) return name;
+  std::string rest = name.substr(withoutLastDot(rule->first).size());
+  if (rest.starts_with('.')) rest.erase(0, 1);
+  const std::string_view path = withoutLastDot(rule->second);
+  return message(path, path.empty() || rest.empty() ? "" : ".", rest);
+}
+
+/// Conv1d's filters are (out, in, k), and TemporalConvolution's are (out, k * in).
+Tensor inWickLayout(const Tensor& given, const NamedSlot& slot) {
+  const auto* layer = dynamic_cast<const TemporalConvolution*>(slot.module);
+  if (layer == nullptr || !slot.value().isSetTo(layer->weight) ||
+      given.sizes() != Shape{layer->outputFrameSize, layer->inputFrameSize / layer->groups, layer->kW}) {
+    return given;
+  }
+  return given.transpose(1, 2).reshape(slot.value().sizes());
+}
+
+}  // namespace
+
+void loadPyTorch(Module& module, const TensorMap& state, const PyTorchOptions& options) {
+  const TensorMap own = module.stateDict();
+  TensorMap mapped;
+  std::map<std::string, std::string> origins;
+  std::string clashes;
+  for (const auto& [name, given] : state) {
+    if (anyPrefixCovers(options.ignore, name)) continue;
+    std::string path = renamedKey(name, options.rename);
+    Tensor tensor = given;
+    if (options.adapt) options.adapt(path, tensor);
+    const bool isCounter = ("." + name).ends_with(".num_batches_tracked") && !own.contains(path);
+    if (isCounter || anyPrefixCovers(options.keep, path)) continue;
+    const auto [first, isNew] = origins.emplace(path, name);
+    if (!isNew) clashes += message("\n  ", first->second, " and ", name, " both become ", path);
+    mapped[path] = tensor;
+  }
+  require(clashes.empty(), "the new names are not distinct:", clashes);
+
+  const std::vector<NamedSlot> slots = namedSlots(module);
+  std::map<const Cell*, Tensor> byCell;
+  for (const NamedSlot& slot : slots) {
+    const auto given = mapped.find(slot.path);
+    if (given == mapped.end()) continue;
+    given->second = inWickLayout(given->second, slot);
+    byCell.emplace(slot.slot->value.get(), given->second);
+  }
+  for (const NamedSlot& slot : slots) {
+    if (const auto tied = byCell.find(slot.slot->value.get()); tied != byCell.end()) {
+      mapped.emplace(slot.path, tied->second);
+    } else if (anyPrefixCovers(options.keep, slot.path)) {
+      mapped.emplace(slot.path, slot.value());
+    }
+  }
+
+  try {
+    module.loadStateDict(mapped);
+  } catch (const Error& error) {
+    std::string notes;
+    for (const auto& [path, name] : origins) {
+      const bool fits = own.contains(path) && own.at(path).sizes() == mapped[path].sizes();
+      if (!fits && path != name) notes += message("\n  (", path, " is PyTorch's ", name, ")");
+    }
+    fail(error.what(), notes);
+  }
+}
+
+void loadPyTorch(Module& module, const std::filesystem::path& path, const PyTorchOptions& options) {
+  TensorMap state;
+  try {
+    state = loadTensors(path);
+  } catch (const Error& error) {
+    const std::string ending = path.extension().string();
+    std::error_code ignored;
+    const bool pickled = (ending == ".pt" || ending == ".pth" || ending == ".bin" || ending == ".ckpt") &&
+                         std::filesystem::is_regular_file(path, ignored);
+    fail(error.what(),
+         pickled ? ". wick does not read what torch.save writes: use safetensors.torch.save_file in Python." : "");
+  }
+  try {
+    loadPyTorch(module, state, options);
+  } catch (const Error& error) {
+    fail("cannot load ", path.string(), ": ", error.what());
+  }
+}
+
+}  // namespace wick::nn
