@@ -36,7 +36,11 @@ else()
   add_test(NAME steady-state COMMAND wick-steady-state-tests)
 endif()
 
-add_test(NAME cpu COMMAND wick-tests --test-suite-exclude=${not_on_cpu})
+# The tests that read WICK_TEST_DATA run apart, so that CTest reports them as skipped without it.
+set(with_shared_data "with shared data: *")
+add_test(NAME cpu COMMAND wick-tests --test-suite-exclude=${not_on_cpu} "--test-case-exclude=${with_shared_data}")
+add_test(NAME shared-data COMMAND wick-tests --test-suite-exclude=${not_on_cpu} "--test-case=${with_shared_data}")
+set_tests_properties(shared-data PROPERTIES SKIP_RETURN_CODE 77)
 foreach(vectors avx2 portable)
   add_test(NAME cpu-${vectors} COMMAND wick-tests --test-suite=tensor,windows,nn)
   set_tests_properties(cpu-${vectors} PROPERTIES ENVIRONMENT WICK_TEST_VECTORS=${vectors} SKIP_RETURN_CODE 77)

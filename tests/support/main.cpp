@@ -4,10 +4,13 @@
 #include <hwy/targets.h>
 
 #include <iostream>
+#include <map>
 
 namespace {
 
-/// Gives every test the same start, whichever ran before it.
+bool ranNothing = false;
+
+/// Gives every test the same start, whichever ran before it, and says why tests were skipped.
 struct FreshStart : doctest::IReporter {
   explicit FreshStart(const doctest::ContextOptions& /*options*/) {}
 
@@ -17,17 +20,27 @@ struct FreshStart : doctest::IReporter {
     wick::emptyCache();  // the stand-in GPU pays at each launch for every page that is held
   }
   void test_case_reenter(const doctest::TestCaseData& test) override { test_case_start(test); }
+  void test_case_skipped(const doctest::TestCaseData& test) override {
+    if (test.m_skip && test.m_description != nullptr) skipped[test.m_description].emplace_back(test.m_name);
+  }
+  void test_run_end(const doctest::TestRunStats& stats) override {
+    ranNothing = stats.numTestCasesPassingFilters == 0;
+    for (const auto& [reason, names] : skipped) {
+      std::cout << "skipped " << names.size() << " (" << reason << ")\n";
+      for (size_t i = 0; ranNothing && i < names.size(); ++i) std::cout << "  " << names[i] << '\n';
+    }
+  }
 
   void report_query(const doctest::QueryData& /*query*/) override {}
   void test_run_start() override {}
-  void test_run_end(const doctest::TestRunStats& /*stats*/) override {}
   void test_case_end(const doctest::CurrentTestCaseStats& /*stats*/) override {}
   void test_case_exception(const doctest::TestCaseException& /*exception*/) override {}
   void subcase_start(const doctest::SubcaseSignature& /*subcase*/) override {}
   void subcase_end() override {}
   void log_assert(const doctest::AssertData& /*assertion*/) override {}
   void log_message(const doctest::MessageData& /*message*/) override {}
-  void test_case_skipped(const doctest::TestCaseData& /*test*/) override {}
+
+  std::map<std::string, std::vector<std::string>> skipped;  ///< names, by reason
 };
 
 REGISTER_LISTENER("fresh start", 1, FreshStart);
@@ -53,5 +66,6 @@ int main(int argc, char** argv) {
     std::cout << "skipped: this machine has no GPU\n";
     return kSkipped;
   }
-  return doctest::Context(argc, argv).run();
+  const int status = doctest::Context(argc, argv).run();
+  return status == 0 && ranNothing ? kSkipped : status;
 }

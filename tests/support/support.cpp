@@ -53,13 +53,13 @@ int64_t positionOf(const Shape& index, const Shape& sizes) {
 
 double toleranceFor(DType dtype) { return dtype == DType::Float32 ? 1e-4 : 1e-9; }
 
-std::string mismatch(const Tensor& found, const Tensor& expected, double tolerance) {
+std::string mismatch(const Tensor& found, const Tensor& expected, double tolerance, double scale) {
   if (!found.defined() || !expected.defined()) return "a tensor is undefined";
   if (found.sizes() != expected.sizes())
     return "the shape is " + toText(found.sizes()) + ", not " + toText(expected.sizes());
   const std::vector<double> a = values(found);
   const std::vector<double> b = values(expected);
-  double largest = 1;
+  double largest = scale;
   for (const double value : b) largest = std::isfinite(value) ? std::max(largest, std::abs(value)) : largest;
   for (size_t i = 0; i < a.size(); ++i) {
     if (a[i] == b[i] || (std::isnan(a[i]) && std::isnan(b[i])) || std::abs(a[i] - b[i]) <= tolerance * largest)
@@ -72,8 +72,12 @@ std::string mismatch(const Tensor& found, const Tensor& expected, double toleran
   return "";
 }
 
+std::string mismatch(const Tensor& found, const Tensor& expected, double tolerance) {
+  return mismatch(found, expected, tolerance, 1);
+}
+
 std::string mismatch(const Tensor& found, const Tensor& expected) {
-  return mismatch(found, expected, toleranceFor(found.dtype()));
+  return mismatch(found, expected, toleranceFor(found.dtype()), found.dtype() == DType::Float32 ? 0 : 1);
 }
 
 std::string errorMismatch(const std::function<void()>& action, const std::vector<std::string>& parts) {
@@ -135,9 +139,13 @@ std::string mutated(std::string bytes) {
   return bytes;
 }
 
-std::filesystem::path sharedData(const std::string& path) {
+bool hasSharedData() {
   const char* root = std::getenv("WICK_TEST_DATA");
-  if (root != nullptr && *root != '\0') return std::filesystem::path(root) / path;
+  return root != nullptr && *root != '\0';
+}
+
+std::filesystem::path sharedData(const std::string& path) {
+  if (hasSharedData()) return std::filesystem::path(std::getenv("WICK_TEST_DATA")) / path;
   MESSAGE("skipped: set WICK_TEST_DATA to the folder that holds ", path);
   return {};
 }

@@ -34,7 +34,10 @@ int64_t positionOf(const Shape& index, const Shape& sizes);
 
 /// 1e-9 in Float64 and 1e-4 in Float32.
 double toleranceFor(DType dtype);
-/// Empty if the shapes are equal and the largest error is at most `tolerance` × max(1, the largest expected magnitude).
+/// Empty if the shapes are equal and the largest error is at most `tolerance` × max(`scale`, the largest expected
+/// magnitude). Give a scale where the terms of a result cancel: it is the size of those terms.
+std::string mismatch(const Tensor& found, const Tensor& expected, double tolerance, double scale);
+/// The scale is 0 if `found` is Float32, so that a small gradient cannot pass as zero. Otherwise it is 1.
 std::string mismatch(const Tensor& found, const Tensor& expected, double tolerance);
 std::string mismatch(const Tensor& found, const Tensor& expected);
 /// Empty if `action` throws a wick::Error whose message has all of `parts`.
@@ -62,11 +65,17 @@ void writeFile(const std::filesystem::path& path, const std::string& bytes);
 /// `bytes` with a few changed, dropped or repeated.
 std::string mutated(std::string bytes);
 
-/// A path below WICK_TEST_DATA. If that is not set it is empty, and says that the test is skipped.
+/// Whether WICK_TEST_DATA is set.
+bool hasSharedData();
+/// A path below WICK_TEST_DATA, for a SHARED_DATA_TEST.
 std::filesystem::path sharedData(const std::string& path);
 
 }  // namespace test
 
+/// A TEST_CASE that is reported as skipped unless WICK_TEST_DATA is set.
+#define SHARED_DATA_TEST(name)                                                 \
+  TEST_CASE("with shared data: " name* doctest::skip(!test::hasSharedData()) * \
+            doctest::description("needs the folder that WICK_TEST_DATA names"))
 #define CHECK_CLOSE(...) CHECK_EQ(test::mismatch(__VA_ARGS__), std::string())
 #define CHECK_EQUAL(...) CHECK_EQ(test::mismatch(__VA_ARGS__, 0), std::string())
 #define CHECK_ERROR(action, ...) CHECK_EQ(test::errorMismatch([&] { (void)(action); }, {__VA_ARGS__}), std::string())
