@@ -2,6 +2,7 @@
 
 #include "core/loop.h"
 #include "core/thread_pool.h"
+#include "cpu/tuning.h"
 
 namespace wick {
 
@@ -31,10 +32,9 @@ void forBlocksIn(const Loop& loop, int64_t begin, int64_t end, const Body& body)
 /// Likewise for the whole loop, on the pool.
 template <class Body>
 void forBlocks(const Loop& loop, const Body& body) {
-  constexpr int64_t kUnit = 64;  // parts meet at whole vectors and cache lines
   const int64_t count = loop.count();
-  parallelFor(ceilDiv(count, kUnit), kElementsPerPart / kUnit, [&](int64_t begin, int64_t end) {
-    forBlocksIn(loop, begin * kUnit, std::min(end * kUnit, count), body);
+  parallelFor(ceilDiv(count, kElementsAtSeam), kElementsPerPart / kElementsAtSeam, [&](int64_t begin, int64_t end) {
+    forBlocksIn(loop, begin * kElementsAtSeam, std::min(end * kElementsAtSeam, count), body);
   });
 }
 

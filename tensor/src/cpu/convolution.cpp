@@ -1,16 +1,15 @@
 // Convolution as tiled products of patches that are read in place. Vectors run along the planes.
 #include "cpu/cpu_backend.h"
 #include "cpu/image_runs.h"
+#include "cpu/map.h"
 #include "cpu/tiled_product.h"
+#include "cpu/tuning.h"
 #include "cpu/winograd.h"
 
 #include <wick/tensor/factories.h>
 
 namespace wick {
 namespace {
-
-/// When places are the depth of a product, their patches should stay in L1 and L2 while every filter passes over them.
-constexpr int64_t kPlacesPerSum = 256;
 
 /// A weight as (out, in, taps).
 Tensor byTaps(const Tensor& weight) { return weight.view({weight.size(0), weight.size(1), -1}); }
@@ -41,7 +40,7 @@ void correlate(const Tensor& output, const Tensor& input, const Tensor& filters,
   const Tensor panels = packPanels(filters);
   withFloatType(output.dtype(), [&]<class T>(T) {
     parallelParts(parts, g.batch * g.placeCount(), [&](int part, int64_t begin, int64_t end) {
-      runs.read(part, begin, end, ImageRuns::kLongest, [&](const ImageRuns::Run& r) {
+      runs.read(part, begin, end, kPlacesPerRun, [&](const ImageRuns::Run& r) {
         run(TiledProduct<T>{.rows = r.count,
                             .columns = g.outPlanes,
                             .depth = g.patchSize(),
@@ -175,11 +174,11 @@ void CpuBackend::convolutionBackwardFilter(const Tensor& gradWeight, const Tenso
     });
   });
   const Tensor sums = alongRuns ? partial : partial.narrow(2, 0, g.outPlanes);
-  for (int part = 1; part < parts; ++part) sums[0] += sums[part];
+  for (int part = 1; part < parts; ++part) addInto(sums[0], sums[part]);
   if (alongRuns) {
-    byTaps(gradWeight).add(sums[0].transpose(1, 2), scale);
+    addInto(byTaps(gradWeight), sums[0].transpose(1, 2), scale);
   } else {
-    gradWeight.view({g.outPlanes, -1}).add(sums[0].t(), scale);
+    addInto(gradWeight.view({g.outPlanes, -1}), sums[0].t(), scale);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "cpu/blocks.h"
 #include "cpu/cpu_backend.h"
 #include "cpu/transpose.h"
+#include "cpu/tuning.h"
 
 namespace wick {
 namespace {
@@ -25,10 +26,9 @@ void copyBlock(const Tensor& toTensor, const Tensor& fromTensor, const Loop& loo
 
 /// If the source runs along another dimension than the destination, makes that one the loop's second.
 bool arrangeAsTransposition(Loop& loop) {
-  constexpr int64_t kShortestSide = 4;  // below it, most of a square of vectors would be empty
-  if (loop.strides[0][0] != 1 || loop.strides[0][1] <= 1 || loop.sizes[0] < kShortestSide) return false;
+  if (loop.strides[0][0] != 1 || loop.strides[0][1] <= 1 || loop.sizes[0] < kShortestTransposedSide) return false;
   for (int d = 1; d < loop.rank; ++d) {
-    if (loop.strides[d][1] != 1 || loop.sizes[d] < kShortestSide) continue;
+    if (loop.strides[d][1] != 1 || loop.sizes[d] < kShortestTransposedSide) continue;
     std::swap(loop.sizes[1], loop.sizes[d]);
     for (int i = 0; i < 2; ++i) std::swap(loop.strides[1][i], loop.strides[d][i]);
     return true;

@@ -1,8 +1,10 @@
 // Convolution in which each plane has one filter of its own, with vectors along the planes.
 #include "cpu/cpu_backend.h"
 #include "cpu/image_runs.h"
+#include "cpu/map.h"
+#include "cpu/tuning.h"
 
-#include <wick/tensor/reductions.h>
+#include <wick/tensor/factories.h>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/depthwise.cpp"
@@ -45,12 +47,12 @@ HWY_INLINE void depthwisePlaces(WindowPass pass, const ImageRuns::Run& run, int6
 
 template <WindowPass Pass, class T>
 void depthwiseWith(const ImageRuns::Run& run, const int64_t* offsets, const Tensor& filters, const Tensor& results) {
-  constexpr int kAtOnce = 6;
   const int64_t taps = filters.size(0);
   const int64_t planes = filters.size(1);
   int64_t i = 0;
-  for (; i + kAtOnce <= run.count; i += kAtOnce)
-    depthwisePlaces<kAtOnce>(Pass, run, i, offsets, taps, planes, addressOf<T>(filters), addressOf<T>(results));
+  for (; i + kDepthwisePlacesAtOnce <= run.count; i += kDepthwisePlacesAtOnce)
+    depthwisePlaces<kDepthwisePlacesAtOnce>(Pass, run, i, offsets, taps, planes, addressOf<T>(filters),
+                                            addressOf<T>(results));
   for (; i < run.count; ++i)
     depthwisePlaces<1>(Pass, run, i, offsets, taps, planes, addressOf<T>(filters), addressOf<T>(results));
 }
@@ -93,12 +95,12 @@ bool CpuBackend::depthwise(WindowPass pass, const Tensor& images, const Tensor& 
     const auto body = [&](const ImageRuns::Run& run) {
       HWY_DYNAMIC_DISPATCH(depthwiseRun)(pass, run, runs.offsets(), own, results);
       if (!partial.defined()) return;
-      partial[0][part] += own;
+      addInto(partial[0][part], own);
       own.zero();
     };
-    scatters ? runs.write(part, begin, end, body) : runs.read(part, begin, end, ImageRuns::kLongest, body);
+    scatters ? runs.write(part, begin, end, body) : runs.read(part, begin, end, kPlacesPerRun, body);
   });
-  if (partial.defined()) filters.copy(wick::sum(partial[0], 0));
+  if (partial.defined()) sum(filters, {partial[0]}, {1, parts, filters.nElement()});
   return true;
 }
 

@@ -8,14 +8,12 @@ namespace wick {
 namespace {
 
 int64_t imagesAtOnce(const Tensor& images, const WindowGeometry& g, int parts) {
-  constexpr int64_t kBytes = 128 << 10;
   const auto bytes =
       static_cast<int64_t>(paddedSizes(images.sizes(), g).nElement() / g.batch * elementSize(images.dtype()));
-  return std::clamp<int64_t>(kBytes / bytes, 1, ceilDiv(g.batch, parts));
+  return std::clamp<int64_t>(kPaddedImageBytes / bytes, 1, ceilDiv(g.batch, parts));
 }
 
 Tensor paddedBuffers(const Tensor& images, const WindowGeometry& g, int64_t count, ImageRuns::Layout layout) {
-  constexpr int64_t kFewestPlanesToReorder = 8;
   if (!g.isPadded()) return {};
   Shape sizes = paddedSizes(images.sizes(), g);
   sizes[0] = count;

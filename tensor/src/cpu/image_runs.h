@@ -3,18 +3,16 @@
 #include "core/allocator.h"
 #include "core/thread_pool.h"
 #include "cpu/patches.h"
+#include "cpu/tuning.h"
 
 namespace wick {
 
-/// A stride for rows of `length`. Rows that are a large power of two apart would compete for a few sets of the cache.
-constexpr int64_t apartInCache(int64_t length) { return length % 128 == 0 ? length + 16 : length; }
+/// A stride for rows of `length` that spreads them over the sets of the cache.
+constexpr int64_t apartInCache(int64_t length) { return length % kCollidingStride == 0 ? length + 16 : length; }
 
 /// Walks the places of a batch in runs. Each thread pads a few images at a time, in memory that stays in its L2.
 class ImageRuns {
  public:
-  /// The most places in a run, so that their table fits on the stack.
-  static constexpr int64_t kLongest = 384;
-
   struct Run {
     int64_t first;  ///< the first place, numbered through the batch
     int64_t count;
@@ -54,7 +52,7 @@ class ImageRuns {
       const int64_t count = std::min(atOnce_, end - sample);
       const Tensor own = images_.narrow(0, sample, count);
       const Tensor sums = buffers_.defined() ? buffers_.narrow(0, part * atOnce_, count) : own;
-      walk(sums.zero(), sample, sample * g_.placeCount(), (sample + count) * g_.placeCount(), kLongest, body);
+      walk(sums.zero(), sample, sample * g_.placeCount(), (sample + count) * g_.placeCount(), kPlacesPerRun, body);
       if (buffers_.defined()) own.copy(interiorOf(sums, g_));
     }
   }
@@ -63,7 +61,7 @@ class ImageRuns {
   template <class Body>
   void walk(const Tensor& images, int64_t firstSample, int64_t begin, int64_t end, int64_t longest,
             const Body& body) const {
-    int64_t places[kLongest];
+    int64_t places[kPlacesPerRun];
     for (int64_t first = begin; first < end; first += longest) {
       const int64_t count = std::min(longest, end - first);
       placeOffsets(g_, strides_, first - firstSample * g_.placeCount(), count, places);

@@ -7,11 +7,10 @@
 #include "cpu/patches.h"
 #include "cpu/tiled_product.h"
 #include "cpu/transpose.h"
+#include "cpu/tuning.h"
 
 namespace wick {
 namespace {
-
-constexpr int64_t kFewestSamplesForVectors = 4;
 
 /// How a pass is divided, and where its patches are.
 struct Plan {

@@ -4,6 +4,7 @@
 #include "core/layout.h"
 #include "cpu/blocks.h"
 #include "cpu/cpu_backend.h"
+#include "cpu/tuning.h"
 #include "portable/scalar_formulas.h"
 
 #include <numeric>
@@ -73,13 +74,12 @@ struct Kernel {
 template <class T>
 void applyStaged(Kernel<T> kernel, int operands, const Rows<T>& rows, int64_t firstColumn, int64_t columns,
                  const Constants& constants) {
-  constexpr int64_t kStaged = 256;
-  HWY_ALIGN T buffers[kMostOperands][kStaged];
-  const int64_t rowsAtOnce = std::max<int64_t>(kStaged / columns, 1);
+  HWY_ALIGN T buffers[kMostOperands][kStagedElements];
+  const int64_t rowsAtOnce = std::max<int64_t>(kStagedElements / columns, 1);
   for (int64_t row = 0; row < rows.rows; row += rowsAtOnce) {
-    for (int64_t column = 0; column < columns; column += kStaged) {
+    for (int64_t column = 0; column < columns; column += kStagedElements) {
       const int64_t height = std::min(rowsAtOnce, rows.rows - row);
-      const int64_t width = std::min(kStaged, columns - column);
+      const int64_t width = std::min(kStagedElements, columns - column);
       Rows<T> staged{1, ceilDiv(height * width, kLanes<T>), {}, kUnitStrides.data(), kUnitStrides.data()};
       for (int i = operands - 1; i >= 0; --i) {
         staged.data[i] = buffers[i];
@@ -108,14 +108,13 @@ void applyStaged(Kernel<T> kernel, int operands, const Rows<T>& rows, int64_t fi
 /// `rows`.
 template <class T>
 void applyWidened(Kernel<T> kernel, const MapJob& job, Rows<T>& rows, const Constants& constants) {
-  constexpr int64_t kWidest = 1024;
   const int64_t fewest = kLanes<T> / std::gcd(kLanes<T>, job.columns);
-  const int64_t together = std::min(kWidest / job.columns, job.rows / 8) / fewest * fewest;
+  const int64_t together = std::min(kWidestRow / job.columns, job.rows / 8) / fewest * fewest;
   if (together < 4) return;
   for (int i = 0; i < job.operands; ++i) {
     if (job.columnStrides[i] != 1 || (job.rowStrides[i] != job.columns && job.rowStrides[i] != 0)) return;
   }
-  HWY_ALIGN T repeated[kMostOperands][kWidest];
+  HWY_ALIGN T repeated[kMostOperands][kWidestRow];
   int64_t strides[kMostOperands];
   Rows<T> wide{job.rows / together, together * job.columns / kLanes<T>, {}, strides, kUnitStrides.data()};
   for (int i = 0; i < job.operands; ++i) {
@@ -138,7 +137,7 @@ void mapRowsOf(const MapJob& job, const Constants& constants) {
     rows.data[i] = static_cast<T*>(job.data[i]);
     if (rows.columnStrides[i] > 1) rows.vectors = 0;
   }
-  if (job.rows >= 32) applyWidened(kernel, job, rows, constants);
+  if (job.rows >= kFewestRowsToWiden) applyWidened(kernel, job, rows, constants);
   if (rows.vectors > 0) kernel.apply(rows, constants);
   const int64_t done = rows.vectors * kLanes<T>;
   if (done < job.columns) applyStaged(kernel, job.operands, rows, done, job.columns - done, constants);
@@ -180,6 +179,11 @@ void mapIntegers(Operands operands, const Loop& loop, const Block& block, const 
 
 void run(const MapJob& job, const Constants& constants) { HWY_DYNAMIC_DISPATCH(mapRows)(job, constants); }
 
+void addInto(const Tensor& to, const Tensor& from, double scale) {
+  const Tensor* const operands[] = {&to, &to, &from};
+  cpuBackend().map(Formula::AddScaled, operands, {scale});
+}
+
 void CpuBackend::map(Formula formula, Operands operands, const Constants& constants) {
   const Tensor& output = *operands[0];
   const auto alike = [&](const Tensor* x) {
@@ -201,8 +205,6 @@ void CpuBackend::map(Formula formula, Operands operands, const Constants& consta
     return run(job, constants);
   }
   const Loop loop(operands);
-  // A large input that lies in another order than the output is cheaper to transpose whole than to pick apart.
-  constexpr int64_t kFewestToTranspose = 1024;
   for (int i = loop.operands - 1; i > 0 && loop.strides[0][0] == 1; --i) {
     if (loop.strides[0][i] <= 1 || operands[i]->sizes() != output.sizes() || loop.count() < kFewestToTranspose)
       continue;

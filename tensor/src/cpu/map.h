@@ -2,7 +2,7 @@
 
 #include "core/formula.h"
 
-#include <wick/tensor/dtype.h>
+#include <wick/tensor/tensor.h>
 
 namespace wick {
 
@@ -27,5 +27,8 @@ constexpr auto kUnitStrides = [] {
 
 /// On the calling thread.
 void run(const MapJob& job, const Constants& constants);
+
+/// to += scale * from, for tensors of one shape and dtype that do not overlap.
+void addInto(const Tensor& to, const Tensor& from, double scale = 1);
 
 }  // namespace wick

@@ -2,14 +2,12 @@
 #include "cpu/blas.h"
 #include "cpu/cpu_backend.h"
 #include "cpu/tiled_product.h"
+#include "cpu/tuning.h"
 
 #include <climits>
 
 namespace wick {
 namespace {
-
-// OpenBLAS packs both operands, which pays only when every side is long.
-constexpr int64_t kShortestBlasSide = 384;
 
 struct Range {
   int64_t begin;
@@ -26,8 +24,8 @@ bool suitsBlas(const MatrixProduct& p) {
 /// product after this one that are other ones, have no gaps, and are part of a tensor that L2 cannot hold.
 template <class T>
 void lookAhead(TiledProduct<T>& product, const MatrixProduct& p, int64_t step, int64_t term) {
-  constexpr int64_t kLargestMatrix = (128 << 10) / sizeof(T);
-  constexpr int64_t kSmallestTensor = (1 << 20) / sizeof(T);
+  constexpr int64_t kLargestMatrix = kMostBytesToFetchAhead / sizeof(T);
+  constexpr int64_t kSmallestTensor = kFewestBytesOutsideL2 / sizeof(T);
   const bool lastTerm = term + 1 == p.summed.count;
   if (lastTerm && step + 1 == p.batch.count) return;
   const ProductBatch::Offset base = p.batch.at(lastTerm ? step + 1 : step);
@@ -93,7 +91,7 @@ void multiplyInParts(const MatrixProduct& p) {
   const int parts = partsFor(convert<int64_t>(work), kMultiplyAddsPerPart);
   const Range allRows{0, p.rows};
   const Range allColumns{0, p.columns};
-  if (parts == 1 || p.batch.count % parts == 0 || p.batch.count >= 4 * parts) {
+  if (parts == 1 || p.batch.count % parts == 0 || p.batch.count >= kItemsToBalance * parts) {
     parallelParts(parts, p.batch.count, [&](int, int64_t begin, int64_t end) {
       for (int64_t step = begin; step < end; ++step) multiplyPiece<T>(p, step, allRows, allColumns);
     });

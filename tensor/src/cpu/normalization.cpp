@@ -1,7 +1,8 @@
 // The sums of batch normalisation in one pass, and layer normalisation a row at a time while the row is in L1.
 #include "cpu/cpu_backend.h"
+#include "cpu/tuning.h"
 
-#include <wick/tensor/reductions.h>
+#include <wick/tensor/factories.h>
 
 #include <utility>
 
@@ -14,9 +15,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace wick::HWY_NAMESPACE {
 namespace {
-
-/// Rows of this many are added in the tensor's precision, and their totals in Float64.
-constexpr int64_t kRowsPerBlock = 256;
 
 /// Two sums for each column.
 template <class T>
@@ -48,13 +46,12 @@ enum class PlaneSum { Moments, Gradient, RectifiedGradient };
 template <PlaneSum Kind, class T>
 void sumPlanesWith(const PlaneTerms& terms, int64_t begin, int64_t end, double* totals, T* block) {
   using V = Vector<T>;
-  constexpr int64_t kRowsAtOnce = 16;
   const int64_t planes = terms.center.nElement();
   const ColumnSums<T> sums(planes, totals, block);
   const T* x = addressOf<T>(terms.x);
   const T* y = addressOf<T>(terms.y);
-  for (int64_t first = begin; first < end; first += kRowsAtOnce) {
-    const int64_t stop = std::min(first + kRowsAtOnce, end) * planes;
+  for (int64_t first = begin; first < end; first += kPlaneRowsAtOnce) {
+    const int64_t stop = std::min(first + kPlaneRowsAtOnce, end) * planes;
     for (int64_t plane = 0; plane < planes; plane += kLanes<T>) {
       const int64_t count = planes - plane;
       const V center = load(addressOf<T>(terms.center) + plane, count);
@@ -71,7 +68,7 @@ void sumPlanesWith(const PlaneTerms& terms, int64_t begin, int64_t end, double* 
       }
       sums.add(plane, plain, product);
     }
-    if ((first - begin + kRowsAtOnce) % kRowsPerBlock == 0) sums.endBlock();
+    if ((first - begin + kPlaneRowsAtOnce) % kRowsPerBlock == 0) sums.endBlock();
   }
   sums.endBlock();
 }
@@ -105,10 +102,8 @@ void normalizeRowsOf(const Tensor& output, const RowNormalization& rows, const T
   const T* bias = addressOf<T>(biases);
   T* means = addressOf<T>(rows.mean);
   T* variances = addressOf<T>(rows.variance);
-  // A row's three passes wait for each other, so each runs over several rows.
-  constexpr int64_t kRowsAtOnce = 4;
-  for (int64_t first = begin; first < end; first += kRowsAtOnce) {
-    const int64_t stop = std::min(first + kRowsAtOnce, end);
+  for (int64_t first = begin; first < end; first += kNormalizedRowsAtOnce) {
+    const int64_t stop = std::min(first + kNormalizedRowsAtOnce, end);
     const T* x = addressOf<T>(rows.x);
     for (int64_t row = first; means != nullptr && row < stop; ++row) {
       V sum(0);
@@ -201,9 +196,6 @@ HWY_EXPORT(sumPlanesPart);
 HWY_EXPORT(normalizePart);
 HWY_EXPORT(normalizePartBackward);
 
-/// Beyond it a row leaves the cache, and a plain sum starts to drift.
-constexpr int64_t kLongestNormalizedRow = 16384;
-
 /// Shares `rows` out. `body(begin, end, totals, block)` gets room for two sums of each column, twice.
 template <class Body>
 void sumInParts(const Tensor& sums, int64_t rows, const Body& body) {
@@ -215,7 +207,11 @@ void sumInParts(const Tensor& sums, int64_t rows, const Body& body) {
     double* totals = addressOf<double>(work) + 2 * room * part;
     body(begin, end, totals, totals + room);
   });
-  sums.view({count}).copy((parts == 1 ? work[0] : sum(work.narrow(1, 0, count), 0)).narrow(0, 0, count));
+  double* totals = addressOf<double>(work);
+  for (int part = 1; part < parts; ++part) {
+    for (int64_t i = 0; i < count; ++i) totals[i] += totals[2 * room * part + i];
+  }
+  sums.view({count}).copy(work[0].narrow(0, 0, count));
 }
 
 }  // namespace
@@ -228,7 +224,7 @@ bool CpuBackend::sumPlanes(const Tensor& sums, const PlaneTerms& terms) {
 }
 
 bool CpuBackend::normalizeRows(const Tensor& y, const RowNormalization& rows, const Tensor& bias) {
-  if (y.size(1) > kLongestNormalizedRow) return false;
+  if (y.size(1) > kLongestFusedRow) return false;
   parallelFor(y.size(0), grainFor(y.size(1)), [&](int64_t begin, int64_t end) {
     HWY_DYNAMIC_DISPATCH(normalizePart)(y, rows, bias, begin, end);
   });
@@ -237,7 +233,7 @@ bool CpuBackend::normalizeRows(const Tensor& y, const RowNormalization& rows, co
 
 bool CpuBackend::normalizeRowsBackward(const Tensor& dx, const Tensor& sums, const Tensor& dy,
                                        const RowNormalization& rows) {
-  if (dx.size(1) > kLongestNormalizedRow) return false;
+  if (dx.size(1) > kLongestFusedRow) return false;
   sumInParts(sums, dx.size(0), [&](int64_t begin, int64_t end, double* totals, void* block) {
     HWY_DYNAMIC_DISPATCH(normalizePartBackward)(dx, dy, rows, begin, end, totals, block);
   });

@@ -8,6 +8,7 @@
 #endif
 
 #include "core/thread_pool.h"
+#include "cpu/tuning.h"
 #include "cpu/vector-inl.h"
 
 #include <atomic>
@@ -17,14 +18,11 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::HWY_NAMESPACE {
 
 // A tile's sums, one row of b and one element of a must fit the registers: 24 + 4 + 1 of 32, or 12 + 2 + 1 of 16.
-// Each row also takes a general register, which allows no more than 8.
 constexpr bool kHas32Registers = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3;
 constexpr int kMostVectors = kHas32Registers ? 4 : 2;
-constexpr int rowsFor(int vectors) { return vectors == kMostVectors ? 6 : 8; }
+constexpr int rowsFor(int vectors) { return vectors == kMostVectors ? kWideTileRows : kNarrowTileRows; }
 
 constexpr int64_t kCacheLine = 64;
-/// The rows of a strip: whole vectors, and whole tiles.
-constexpr int64_t kStripRows = 24;
 
 /// How a tile finds its operands along the depth. With 16 registers it does so little at each step that reading two
 /// tables costs a sixth of its speed, so two layouts go without. In both, the rows of b follow one another.

@@ -1,6 +1,7 @@
 // Softmax and its gradient, a row at a time while the row is in the cache.
 #include "cpu/cpu_backend.h"
 #include "cpu/transpose.h"
+#include "cpu/tuning.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/softmax.cpp"
@@ -39,8 +40,6 @@ void softmaxRow(T* y, const T* x, int64_t length, bool logarithm) {
     store(logarithm ? load(x + i, count) - largest - factor : load(y + i, count) * factor, y + i, count);
   }
 }
-
-constexpr int64_t kLongestShortRow = 16;
 
 /// A vector's worth of short rows at once, with a lane for each: a row by itself would wait for its sums across lanes.
 template <class T>
@@ -115,10 +114,9 @@ namespace {
 HWY_EXPORT(softmaxRows);
 
 bool runRows(const Tensor& to, const Tensor& from, const Tensor& output, bool logarithm) {
-  constexpr int64_t kLongestRow = 16384;  // beyond it a row leaves the cache, and a plain sum starts to drift
   constexpr int64_t kCostOfARow = 64;
   const int64_t length = to.size(-1);
-  if (length > kLongestRow) return false;
+  if (length > kLongestFusedRow) return false;
   parallelFor(to.nElement() / length, grainFor(kCostOfARow + length), [&](int64_t begin, int64_t end) {
     HWY_DYNAMIC_DISPATCH(softmaxRows)(to, from, output, begin, end, logarithm);
   });

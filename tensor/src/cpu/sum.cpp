@@ -1,5 +1,8 @@
 // Sums of floats. Terms are added in short blocks, and the blocks in Float64, so that long sums do not drift.
 #include "cpu/cpu_backend.h"
+#include "cpu/tuning.h"
+
+#include <wick/tensor/factories.h>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/sum.cpp"
@@ -29,8 +32,6 @@ namespace {
 
 enum class Factor { One, Itself, Other };
 
-constexpr int64_t kTermsPerBlock = 64;
-
 template <Factor Kind, class T>
 HWY_INLINE Vector<T> addTerm(Vector<T> total, Vector<T> deviation, const T* y, int64_t at, int64_t count) {
   if constexpr (Kind == Factor::One) return total + deviation;
@@ -40,14 +41,13 @@ HWY_INLINE Vector<T> addTerm(Vector<T> total, Vector<T> deviation, const T* y, i
 
 template <Factor Kind, class T>
 double sumRow(const T* x, const T* y, T center, int64_t begin, int64_t end) {
-  constexpr int kChains = 4;  // independent sums, to hide the latency of an addition
   const Vector<T> shift(center);
   double total = 0;
   for (int64_t at = begin; at < end;) {
-    const int64_t stop = std::min(end, at + kTermsPerBlock * kChains * kLanes<T>);
-    Vector<T> sums[kChains] = {Vector<T>(0), Vector<T>(0), Vector<T>(0), Vector<T>(0)};
-    while (at + kChains * kLanes<T> <= stop) {
-      WICK_UNROLL for (int i = 0; i < kChains; ++i) {
+    const int64_t stop = std::min(end, at + kTermsPerBlock * kSumChains * kLanes<T>);
+    Vector<T> sums[kSumChains] = {Vector<T>(0), Vector<T>(0), Vector<T>(0), Vector<T>(0)};
+    while (at + kSumChains * kLanes<T> <= stop) {
+      WICK_UNROLL for (int i = 0; i < kSumChains; ++i) {
         sums[i] = addTerm<Kind>(sums[i], load(x + at) - shift, y, at, kLanes<T>);
         at += kLanes<T>;
       }
@@ -62,15 +62,11 @@ double sumRow(const T* x, const T* y, T center, int64_t begin, int64_t end) {
   return total;
 }
 
-/// Sums `rows` rows of at most kStrip columns. A strip is wide enough for the prefetcher, and its sums stay in L1.
-constexpr int64_t kStrip = 1024;
-
+/// Sums `rows` rows of at most kSumStripColumns columns.
 template <Factor Kind, class T>
 void sumStrip(T* to, const T* x, const T* y, const T* center, int64_t rows, int64_t columns, int64_t rowStride) {
-  // Rows can be a power of two apart, and then share one set of L1, which has 8 ways.
-  constexpr int64_t kRowsAtOnce = Kind == Factor::Other ? 4 : 8;
-  constexpr size_t kBytesInL1 = 16 << 10;
-  if (rows <= kTermsPerBlock && rows * rowStride * sizeof(T) <= kBytesInL1) {
+  constexpr int64_t kRowsAtOnce = Kind == Factor::Other ? kSumRowsAtOnce / 2 : kSumRowsAtOnce;  // y has rows too
+  if (rows <= kTermsPerBlock && rows * rowStride * sizeof(T) <= kSumBytesInL1) {
     for (int64_t column = 0; column < columns; column += kLanes<T>) {
       const int64_t count = columns - column;
       const Vector<T> shift = center != nullptr ? load(center + column, count) : Vector<T>(0);
@@ -81,8 +77,8 @@ void sumStrip(T* to, const T* x, const T* y, const T* center, int64_t rows, int6
     }
     return;
   }
-  double totals[kStrip];
-  HWY_ALIGN T sums[kStrip];
+  double totals[kSumStripColumns];
+  HWY_ALIGN T sums[kSumStripColumns];
   std::fill_n(totals, columns, 0.0);
   for (int64_t block = 0; block < rows; block += kTermsPerBlock) {
     for (int64_t first = block; first < std::min(block + kTermsPerBlock, rows); first += kRowsAtOnce) {
@@ -116,11 +112,11 @@ void sumPieceWith(const SumPiece& piece) {
       to[outer] = static_cast<T>(sumRow<Kind>(x, y, center != nullptr ? center[outer] : 0, firstRow, firstRow + rows));
       continue;
     }
-    for (int64_t column = piece.begin.inner; column < piece.end.inner; column += kStrip) {
+    for (int64_t column = piece.begin.inner; column < piece.end.inner; column += kSumStripColumns) {
       const int64_t at = firstRow * inner + column;
       const int64_t result = outer * inner + column;
       sumStrip<Kind>(to + result, x + at, y + at, center != nullptr ? center + result : nullptr, rows,
-                     std::min(kStrip, piece.end.inner - column), inner);
+                     std::min(kSumStripColumns, piece.end.inner - column), inner);
     }
   }
 }
@@ -151,8 +147,8 @@ void CpuBackend::sum(const Tensor& to, const SumTerms& terms, Extent extent) {
 
   // Cut the outermost dimension that is long enough, so that each thread reads the memory that it wrote.
   const int parts = partsFor(terms.x.nElement(), 2 * kElementsPerPart);
-  const bool byOuter = parts == 1 || extent.outer >= 4 * parts;
-  const bool byLength = !byOuter && extent.length >= 4 * parts;
+  const bool byOuter = parts == 1 || extent.outer >= kItemsToBalance * parts;
+  const bool byLength = !byOuter && extent.length >= kItemsToBalance * parts;
   int64_t Extent::*const cut = byOuter ? &Extent::outer : byLength ? &Extent::length : &Extent::inner;
   const Tensor partial = byLength ? empty({parts, to.nElement()}, to.dtype()) : Tensor();
   parallelParts(parts, extent.*cut, [&](int part, int64_t begin, int64_t end) {

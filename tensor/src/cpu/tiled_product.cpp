@@ -2,6 +2,7 @@
 
 #include "core/thread_pool.h"
 #include "cpu/transpose.h"
+#include "cpu/tuning.h"
 
 #include <wick/tensor/factories.h>
 
@@ -14,19 +15,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace wick::HWY_NAMESPACE {
 namespace {
-
-// A panel of b, kDepthBlock by one tile's width, is 64 KiB at most; a block of a is 384 KiB in Float32. Both stay in
-// L2.
-constexpr int64_t kDepthBlock = 256;
-constexpr int64_t kRowBlock = 384;
-// A group of panels takes a quarter of the smaller L2 that goes with 16 registers.
-constexpr int64_t kGroupBytes = 128 << 10;
-// Copying a panel together pays when this many rows read it.
-constexpr int64_t kRowsWorthPacking = 48;
-// An operand with a side this long is unlikely to be in L2.
-constexpr int64_t kLongSide = 2048;
-// Up to this many rows, dot products beat transposing b.
-constexpr int64_t kMostDotRows = 3;
 
 template <int64_t Count>
 constexpr std::array<int64_t, Count> multiplesOf(int64_t stride) {
@@ -181,7 +169,7 @@ void packStrip(const T* a, const int64_t* depths, int64_t rows, int64_t depth, T
 template <class T>
 HWY_NOINLINE void multiplyStripByStrip(const ProductBlock<T>& block, Panel<T>& whole) {
   const TiledProduct<T>& product = block.product;
-  HWY_ALIGN T packed[kGroupBytes / sizeof(T)];
+  HWY_ALIGN T packed[kPanelGroupBytes / sizeof(T)];
   HWY_ALIGN T strip[kDepthBlock * kStripRows];
   const int64_t panels = ceilDiv(product.columns, kWidth<T>);
   const int64_t groups = ceilDiv(panels, std::ssize(packed) / (whole.depth * kWidth<T>));
@@ -254,7 +242,7 @@ void multiplyByPanels(const TiledProduct<T>& product) {
 /// `Count` elements of one row of c, where a and b both run along the depth.
 template <int Count, class T>
 void dots(const TiledProduct<T>& product, const T* a, T* c, int64_t column) {
-  constexpr int64_t kBlock = 256 * kLanes<T>;  // longer sums would drift
+  constexpr int64_t kBlock = kVectorsPerDotBlock * kLanes<T>;
   const T* b = product.b + column * product.bColumnStride;
   double totals[Count] = {};
   for (int64_t block = 0; block < product.depth; block += kBlock) {
@@ -277,17 +265,16 @@ void dots(const TiledProduct<T>& product, const T* a, T* c, int64_t column) {
 
 template <class T>
 void multiplyByDots(const TiledProduct<T>& product) {
-  constexpr int kAtOnce = 8;  // two multiply-adds a cycle, each taking four
   int64_t aBuffer[kMostDotRows];
   int64_t cBuffer[kMostDotRows];
   const int64_t* aRows = tableOf(product.aRows, 0, product.rows, aBuffer);
   const int64_t* cRows = tableOf(product.cRows, 0, product.rows, cBuffer);
   for (int64_t column = 0; column < product.columns;) {
-    const bool many = column + kAtOnce <= product.columns;
+    const bool many = column + kDotsAtOnce <= product.columns;
     for (int64_t i = 0; i < product.rows; ++i) {
-      (many ? dots<kAtOnce, T> : dots<1, T>)(product, product.a + aRows[i], product.c + cRows[i], column);
+      (many ? dots<kDotsAtOnce, T> : dots<1, T>)(product, product.a + aRows[i], product.c + cRows[i], column);
     }
-    column += many ? kAtOnce : 1;
+    column += many ? kDotsAtOnce : 1;
   }
 }
 

@@ -57,7 +57,7 @@ struct TileWidths {
   int64_t vector;
   int64_t tile;
 };
-TileWidths tileWidths(DType dtype);
+WICK_EXPORT TileWidths tileWidths(DType dtype);
 
 /// A copy of b in the order in which the tiles read it, for a b that many products use. The last dimension of `b` is
 /// its columns, and the others together are its depth. The panel of a column that starts a tile is at column * depth.

@@ -1,5 +1,7 @@
 #include "cpu/transpose.h"
 
+#include "cpu/tuning.h"
+
 #include <algorithm>
 
 #undef HWY_TARGET_INCLUDE
@@ -61,12 +63,10 @@ HWY_INLINE void transposeTile(const T* from, int64_t fromStride, T* to, int64_t 
 
 template <class T>
 void transposeAll(const Transposition<T> job) {
-  // A band of columns at a time, so that the cache lines written by one row of tiles are there for the next.
-  constexpr int64_t kBand = 256;
   constexpr int64_t kSide = kLanes<T>;
-  for (int64_t band = 0; band < job.columns; band += kBand) {
+  for (int64_t band = 0; band < job.columns; band += kTransposedBand) {
     for (int64_t i = 0; i < job.rows; i += kSide) {
-      for (int64_t j = band; j < std::min(band + kBand, job.columns); j += kSide) {
+      for (int64_t j = band; j < std::min(band + kTransposedBand, job.columns); j += kSide) {
         const T* from = job.from + i * job.fromStride + j;
         T* to = job.to + j * job.toStride + i;
         if (i + kSide <= job.rows && j + kSide <= job.columns) {

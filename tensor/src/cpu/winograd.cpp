@@ -4,7 +4,9 @@
 #include "core/backend.h"
 #include "core/layout.h"
 #include "core/thread_pool.h"
+#include "cpu/map.h"
 #include "cpu/tiled_product.h"
+#include "cpu/tuning.h"
 #include "cpu/winograd_tiles.h"
 
 #include <wick/tensor/factories.h>
@@ -21,10 +23,10 @@ class Tiling {
     if (g.rank != 2 || (side != 3 && side != 5) || !plain(1) || !plain(2)) return;
     down_ = ceilDiv(g.places[1], kPointsOnSide + 1 - side);
     across_ = ceilDiv(g.places[2], kPointsOnSide + 1 - side);
-    constexpr int64_t kGroupBytes = 768 << 10;
     const auto tileBytes =
         static_cast<int64_t>(kPoints * (whole(g.inPlanes) + whole(g.outPlanes)) * elementSize(dtype));
-    group_ = kTileRowMultiple * std::clamp<int64_t>(kGroupBytes / tileBytes / kTileRowMultiple, 2, 4);
+    group_ = kTileRowMultiple * std::clamp<int64_t>(kWinogradGroupBytes / tileBytes / kTileRowMultiple,
+                                                    kFewestStripsInGroup, kMostStripsInGroup);
   }
 
   /// It compares what one thread has to do, in multiply-adds of one lane. Every thread reads all the filters' points.
@@ -207,14 +209,19 @@ bool toFilters(const Tiling& tiling, const Tensor& gradFilters, const Tensor& in
   });
   if (!finite) return false;
   const Tensor used = sums.narrow(2, 0, rows * columns);
-  for (int part = 1; part < parts; ++part) used[0] += used[part];
+  for (int part = 1; part < parts; ++part) addInto(used[0], used[part]);
   const Tensor gradient = empty({gradFilters.size(0), rows, columns}, dtypeOf<T>());
   fromPoints(tiling.filterTile(addressOf<T>(gradient), rows * columns, addressOf<T>(sums), sums.stride(1)));
-  gradFilters.add(gradient.narrow(2, 0, gradOutput.size(1)), scale);
+  addInto(gradFilters, gradient.narrow(2, 0, gradOutput.size(1)), scale);
   return true;
 }
 
 }  // namespace
+
+bool winogradPays(const Shape& inputSizes, int64_t outPlanes, const kernels::Window& window, DType dtype) {
+  const WindowGeometry geometry("convolution", inputSizes, outPlanes, window);
+  return Tiling(geometry, dtype).pays();
+}
 
 bool winogradForward(const Tensor& output, const Tensor& input, const Tensor& filters, const Tensor& bias,
                      const WindowGeometry& geometry) {

@@ -10,6 +10,9 @@
 
 namespace wick {
 
+/// Whether these kernels take such a convolution, with the present number of threads. It lets a sweep aim at them.
+WICK_EXPORT bool winogradPays(const Shape& inputSizes, int64_t outPlanes, const kernels::Window& window, DType dtype);
+
 bool winogradForward(const Tensor& output, const Tensor& input, const Tensor& filters, const Tensor& bias,
                      const WindowGeometry& geometry);
 bool winogradBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const Tensor& filters,

@@ -1,4 +1,5 @@
 #include "core/layout.h"
+#include "cpu/tuning.h"
 #include "ops/operands.h"
 
 #include <wick/kernels/batch_norm.h>
@@ -52,11 +53,12 @@ class PerPlane {
 Moments planeMoments(const Tensor& input) {
   const PerPlane perPlane("planeMoments", input);
   // One pass about the mean of a sample of the data. A plane whose mean turns out far from that needs two.
-  if (constexpr int64_t kSample = 64;
-      input.device().isCpu() && perPlane.count() >= 16 * kSample && isInOrder(input, channelsLastOrder(input.dim()))) {
+  if (input.device().isCpu() && perPlane.count() >= kFewestRowsToSample &&
+      isInOrder(input, channelsLastOrder(input.dim()))) {
     const int64_t planes = input.size(1);
-    const int64_t apart = (input.nElement() / planes / kSample - 1) | 1;
-    const Tensor guess = wick::mean(input.asStrided({kSample, planes}, {apart * planes, 1}, input.storageOffset()), 0);
+    const int64_t apart = (input.nElement() / planes / kSampledRows - 1) | 1;
+    const Tensor guess =
+        wick::mean(input.asStrided({kSampledRows, planes}, {apart * planes, 1}, input.storageOffset()), 0);
     const Tensor sums = perPlane.sumsOf({input, guess}) *= 1 / perPlane.count();
     const Tensor square = sums[0] * sums[0];
     const Tensor variance = sums[1] - square;

@@ -57,8 +57,6 @@ int64_t groupsOf(const Shape& inputSizes, const Tensor& weight) {
 
 /// The shape of the result if there is a group for each plane and elements to work on, and else an empty shape.
 Shape depthwiseSizes(const char* operation, const Shape& inputSizes, const Tensor& weight, const Window& window) {
-  // With many filters for each plane, a product for each group is better.
-  constexpr int64_t kMostFiltersForPlane = 4;
   const int64_t groups = groupsOf(inputSizes, weight);
   if (groups == 1 || weight.size(1) != 1 || weight.size(0) > kMostFiltersForPlane * groups || inputSizes[0] == 0)
     return {};

@@ -1,0 +1,107 @@
+// The block sizes and thresholds of the CPU kernels. The sweeps in tests/tensor/cpu take their sizes from here, so a
+// constant that changes takes its tests with it.
+#pragma once
+
+#include <cstdint>
+
+namespace wick {
+
+// Sharing work among threads.
+
+/// With this many items for each thread, it does not matter that some get one more than others.
+constexpr int64_t kItemsToBalance = 4;
+/// The parts of an element-wise pass meet at whole vectors and cache lines.
+constexpr int64_t kElementsAtSeam = 64;
+
+// Matrix products.
+
+/// The rows of a tile of the most vectors, and of a narrower one. Each row takes a general register.
+constexpr int kWideTileRows = 6;
+constexpr int kNarrowTileRows = 8;
+/// The rows of a strip: whole vectors, and whole tiles.
+constexpr int64_t kStripRows = 24;
+/// A panel of b, kDepthBlock by one tile's width, is 64 KiB at most; a block of a is 384 KiB in Float32. Both stay in
+/// L2.
+constexpr int64_t kDepthBlock = 256;
+constexpr int64_t kRowBlock = 384;
+/// A group of panels takes a quarter of the smaller L2 that goes with 16 registers.
+constexpr int64_t kPanelGroupBytes = 128 << 10;
+/// Copying a panel together pays when this many rows read it.
+constexpr int64_t kRowsWorthPacking = 48;
+/// An operand with a side this long is unlikely to be in L2.
+constexpr int64_t kLongSide = 2048;
+/// Up to this many rows, dot products beat transposing b.
+constexpr int64_t kMostDotRows = 3;
+/// Two multiply-adds start in each cycle, and each takes four.
+constexpr int kDotsAtOnce = 8;
+/// Longer sums would drift.
+constexpr int64_t kVectorsPerDotBlock = 256;
+/// OpenBLAS packs both operands, which pays only when every side is long.
+constexpr int64_t kShortestBlasSide = 384;
+/// The next matrix of a batch is fetched ahead if it is at most this large, and its tensor at least that large.
+constexpr int64_t kMostBytesToFetchAhead = 128 << 10;
+constexpr int64_t kFewestBytesOutsideL2 = 1 << 20;
+
+// Sliding windows.
+
+/// The most places in a run, so that their table fits on the stack.
+constexpr int64_t kPlacesPerRun = 384;
+/// When places are the depth of a product, their patches should stay in L1 and L2 while every filter passes over them.
+constexpr int64_t kPlacesPerSum = 256;
+/// The images that a thread pads at a time stay in its L2.
+constexpr int64_t kPaddedImageBytes = 128 << 10;
+/// Row-major images with fewer planes are padded as they are, and not as channels-last.
+constexpr int64_t kFewestPlanesToReorder = 8;
+/// Rows that are a multiple of this many elements apart would compete for a few sets of the cache.
+constexpr int64_t kCollidingStride = 128;
+/// The points of a group of Winograd's tiles stay in L2 from one step to the next. A group has 2 to 4 strips of rows.
+constexpr int64_t kWinogradGroupBytes = 768 << 10;
+constexpr int64_t kFewestStripsInGroup = 2;
+constexpr int64_t kMostStripsInGroup = 4;
+/// Each place has its own chain of multiply-adds.
+constexpr int kDepthwisePlacesAtOnce = 6;
+/// A locally connected layer runs vectors along a batch of at least this many.
+constexpr int64_t kFewestSamplesForVectors = 4;
+
+// Sums, softmax and the normalisations.
+
+/// Terms are added in the tensor's precision in blocks of this many, and the blocks in Float64.
+constexpr int64_t kTermsPerBlock = 64;
+/// Independent sums along a row, to hide the latency of an addition.
+constexpr int kSumChains = 4;
+/// Columns are summed a strip at a time. It is wide enough for the prefetcher, and its sums stay in L1.
+constexpr int64_t kSumStripColumns = 1024;
+/// Rows can be a power of two apart, and then share one set of L1, which has 8 ways.
+constexpr int64_t kSumRowsAtOnce = 8;
+/// Columns that lie within this many bytes are summed in one go.
+constexpr int64_t kSumBytesInL1 = 16 << 10;
+/// Beyond it a row of a softmax or a normalisation leaves the cache, and a plain sum starts to drift.
+constexpr int64_t kLongestFusedRow = 16384;
+/// Softmax gives each row of at most this length one lane.
+constexpr int64_t kLongestShortRow = 16;
+/// A normalisation adds this many rows in the tensor's precision, and their totals in Float64.
+constexpr int64_t kRowsPerBlock = 256;
+/// Batch normalisation keeps a plane's sums in registers for this many rows.
+constexpr int64_t kPlaneRowsAtOnce = 16;
+/// With enough rows, the moments take one pass, about the mean of a sample of them.
+constexpr int64_t kSampledRows = 64;
+constexpr int64_t kFewestRowsToSample = 16 * kSampledRows;
+/// A row's three passes wait for each other, so each runs over several rows.
+constexpr int64_t kNormalizedRowsAtOnce = 4;
+
+// Transposition and element-wise kernels.
+
+/// A band of columns is transposed at a time, so that the cache lines written by one row of tiles are there for the
+/// next.
+constexpr int64_t kTransposedBand = 256;
+/// Below it, most of a square of vectors would be empty.
+constexpr int64_t kShortestTransposedSide = 4;
+/// A large input that lies in another order than the output is cheaper to transpose whole than to pick apart.
+constexpr int64_t kFewestToTranspose = 1024;
+/// Strided elements, and those left over from whole vectors, go through buffers of this many.
+constexpr int64_t kStagedElements = 256;
+/// At least this many short rows run several at a time, as rows of at most that many elements.
+constexpr int64_t kFewestRowsToWiden = 32;
+constexpr int64_t kWidestRow = 1024;
+
+}  // namespace wick
