@@ -13,8 +13,19 @@ wick_configure_test(wick_test_support)
 wick_use_header(wick_test_support hwy/targets.h libhwy-dev)
 set_source_files_properties(support/support.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
+# The sweeps see the kernels' constants, and spend their time in plain loops.
+file(GLOB sweeps CONFIGURE_DEPENDS tensor/cpu/*_sweep.cpp)
+add_library(wick_sweeps OBJECT support/sweep.cpp ${sweeps})
+wick_configure(wick_sweeps)
+wick_use_header(wick_sweeps hwy/targets.h libhwy-dev)
+target_include_directories(wick_sweeps PUBLIC . "${PROJECT_SOURCE_DIR}/tensor/include" "${WICK_GENERATED_INCLUDE_DIR}")
+target_include_directories(wick_sweeps PRIVATE "${PROJECT_SOURCE_DIR}/tensor/src")
+target_compile_options(wick_sweeps PRIVATE -O2 -ftree-vectorize)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS tensor/*.cpp nn/*.cpp)
+list(REMOVE_ITEM sources ${sweeps})
 add_library(wick_test_cases OBJECT ${sources})
+target_sources(wick_test_cases INTERFACE $<TARGET_OBJECTS:wick_sweeps>)
 wick_configure_test(wick_test_cases)
 wick_use_header(wick_test_cases armadillo libarmadillo-dev)
 wick_use_header(wick_test_cases zlib.h zlib1g-dev)
@@ -27,13 +38,16 @@ add_executable(wick-steady-state-tests steady_state_test.cpp nn/model/catalogue.
 wick_configure_test(wick-steady-state-tests)
 target_link_libraries(wick-steady-state-tests PRIVATE wick_test_support wick::wick ${WICK_LIBRARIES})
 
-# A sanitizer has its own malloc, and cannot follow a fork that goes on to start threads.
+# A sanitizer has its own malloc, and cannot follow a fork that goes on to start threads. It runs a sample of
+# each sweep.
 set(not_on_cpu gpu)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   set(not_on_cpu gpu,fork)
   set_target_properties(wick-steady-state-tests PROPERTIES EXCLUDE_FROM_ALL ON)
 else()
   add_test(NAME steady-state COMMAND wick-steady-state-tests)
+  add_test(NAME sweeps COMMAND wick-tests --test-suite=sweeps)
+  set_tests_properties(sweeps PROPERTIES ENVIRONMENT WICK_TEST_SWEEPS=full)
 endif()
 
 # The tests that read WICK_TEST_DATA run apart, so that CTest reports them as skipped without it.
@@ -54,6 +68,7 @@ foreach(source ${fuzzers})
   target_link_libraries(wick-fuzz-${name} PRIVATE wick::wick)
   target_link_options(wick-fuzz-${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
+target_link_libraries(wick-fuzz-kernels PRIVATE wick_sweeps ${WICK_LIBRARIES})
 
 if(WICK_CUDA OR WICK_CUDA_STAND_IN)
   add_subdirectory(cuda)
