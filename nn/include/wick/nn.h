@@ -1,4 +1,5 @@
-// Everything for building, training and saving a network. The Jacobian checker is apart, in <wick/nn/jacobian.h>.
+// Building, training and saving a network. <wick/nn/all.h> adds the layers and criteria that are newer than version
+// 0.1.0, and <wick/nn/jacobian.h> has the Jacobian checker.
 #pragma once
 
 #include <wick/nn/activations.h>

@@ -25,6 +25,55 @@ int64_t requireLabels(const Tensor& x, const Shape& sizes, const Tensor& labels)
   return withoutLast(x).nElement();
 }
 
+/// Labels (batch, height, width) as they are, and probabilities like the input.
+Tensor spatialTarget(const Tensor& target) { return target.dim() == 4 ? classesLast(target) : target; }
+
+bool holdsProbabilities(const Tensor& target, const Tensor& x) {
+  return target.defined() && isFloating(target.dtype()) && target.sizes() == x.sizes();
+}
+
+/// Each sample's loss is -Σ share * log-probability, over the classes. The kernel for labels gives only their total.
+struct ClassShares {
+  ClassShares(const Tensor& x, const Tensor& target, const kernels::ClassLossOptions& options)
+      : x(x), logits(options.logits) {
+    require(x.dim() > 0 && x.size(-1) > 0, "the scores must be (..., classes), but their shape is ", x.sizes());
+    Tensor counted = full({}, 1, x.dtype(), x.device());
+    if (holdsProbabilities(target, x)) {
+      requireTargetFor(x, x.sizes(), target);
+      share = target;
+    } else {
+      requireLabels(x, withoutLast(x), target);
+      const Tensor column = target.unsqueeze(-1);
+      const Tensor kept = column != static_cast<double>(options.ignored);
+      counted = kept.to(x.dtype());
+      share = zerosLike(x);
+      scatterAdd(share, -1, column * kept, counted);
+    }
+    share = share * (1 - options.smoothing) + counted * (options.smoothing / static_cast<double>(x.size(-1)));
+    if (!options.weights.defined()) return;
+    require(options.weights.sizes() == Shape{x.size(-1)}, "the scores have ", x.size(-1),
+            " classes, but the class weights have the shape ", options.weights.sizes());
+    share *= options.weights;
+  }
+
+  // What has no share costs nothing, even if its score is infinite.
+  Tensor losses() const { return sum(where(share, -share * (logits ? logSoftmax(x) : x), share), -1); }
+  Tensor slopes() const {
+    if (!logits) return -share;
+    const Tensor total = sum(share, -1, true);
+    return where(total, softmax(x) * total, total) - share;
+  }
+
+  Tensor x;
+  bool logits;
+  Tensor share;
+};
+
+/// What the sum over samples with probabilities as targets is divided by.
+double divisorFor(const Tensor& x, bool average) {
+  return average ? static_cast<double>(std::max<int64_t>(withoutLast(x).nElement(), 1)) : 1;
+}
+
 /// How far each other class is inside the margin of the label's score, and the label's weight over the classes.
 struct Violations {
   Violations(MultiMarginCriterion& criterion, const Tensor& x, const Tensor& labels)
@@ -74,11 +123,25 @@ kernels::ClassLossOptions ClassNLLCriterion::optionsFor(const Tensor& input) {
 }
 
 double ClassNLLCriterion::updateOutput(const Value& input, const Value& target) {
-  return kernels::classLoss(input.tensor(), target.tensor(), optionsFor(input.tensor()));
+  const kernels::ClassLossOptions options = optionsFor(input);
+  if (!holdsProbabilities(target, input)) return kernels::classLoss(input, target, options);
+  return sum(ClassShares(input, target, options).losses()).item() / divisorFor(input, options.average);
 }
 
 Value ClassNLLCriterion::updateGradInput(const Value& input, const Value& target) {
-  return kernels::classLossBackward(input.tensor(), target.tensor(), optionsFor(input.tensor()));
+  const kernels::ClassLossOptions options = optionsFor(input);
+  if (!holdsProbabilities(target, input)) return kernels::classLossBackward(input, target, options);
+  return ClassShares(input, target, options).slopes() /= divisorFor(input, options.average);
+}
+
+Tensor ClassNLLCriterion::updateEachOutput(const Value& input, const Value& target) {
+  return ClassShares(input, target, optionsFor(input)).losses();
+}
+
+Value ClassNLLCriterion::updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) {
+  const ClassShares shares(input, target, optionsFor(input));
+  requireGradLosses(gradLosses, withoutLast(input), input);
+  return shares.slopes() *= gradLosses.unsqueeze(-1);
 }
 
 CrossEntropyCriterion::CrossEntropyCriterion(Tensor weights, bool sizeAverage, int64_t ignoreIndex,
@@ -101,11 +164,20 @@ kernels::ClassLossOptions CrossEntropyCriterion::optionsFor(const Tensor& input)
 }
 
 double SpatialClassNLLCriterion::updateOutput(const Value& input, const Value& target) {
-  return ClassNLLCriterion::updateOutput(classesLast(input), target);
+  return ClassNLLCriterion::updateOutput(classesLast(input), spatialTarget(target));
 }
 
 Value SpatialClassNLLCriterion::updateGradInput(const Value& input, const Value& target) {
-  return ClassNLLCriterion::updateGradInput(classesLast(input), target).tensor().permute({0, 3, 1, 2});
+  return ClassNLLCriterion::updateGradInput(classesLast(input), spatialTarget(target)).tensor().permute({0, 3, 1, 2});
+}
+
+Tensor SpatialClassNLLCriterion::updateEachOutput(const Value& input, const Value& target) {
+  return ClassNLLCriterion::updateEachOutput(classesLast(input), spatialTarget(target));
+}
+
+Value SpatialClassNLLCriterion::updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) {
+  const Tensor gradient = ClassNLLCriterion::updateEachGradInput(classesLast(input), spatialTarget(target), gradLosses);
+  return gradient.permute({0, 3, 1, 2});
 }
 
 MultiMarginCriterion::MultiMarginCriterion(int64_t p, Tensor weights, double margin)
@@ -127,7 +199,7 @@ int64_t MultiMarginCriterion::countTerms(const Value& input, const Value& target
 
 Tensor MultiMarginCriterion::terms(const Value& input, const Tensor& target) {
   const Violations v(*this, input, target);
-  return (p == 1 ? v.depth : v.depth * v.depth) * v.weight;
+  return sum((p == 1 ? v.depth : v.depth * v.depth) * v.weight, -1);
 }
 
 Value MultiMarginCriterion::slopes(const Value& input, const Tensor& target) {
@@ -143,7 +215,7 @@ int64_t MultiLabelMarginCriterion::countTerms(const Value& input, const Value& t
 
 Tensor MultiLabelMarginCriterion::terms(const Value& input, const Tensor& target) {
   const PairViolations v(input, target);
-  return v.depth * v.share;
+  return sum(v.depth * v.share, {-2, -1});
 }
 
 Value MultiLabelMarginCriterion::slopes(const Value& input, const Tensor& target) {

@@ -33,6 +33,21 @@ Value SmoothL1Criterion::slopes(const Value& input, const Tensor& target) {
   return clamp(input.tensor() - target, -1, 1);
 }
 
+DistKLDivCriterion::DistKLDivCriterion(bool sizeAverage, bool batchMean)
+    : TermCriterion(sizeAverage), batchMean(batchMean) {
+  require(sizeAverage || !batchMean, "DistKLDivCriterion: batchMean is an average, so sizeAverage must be true");
+}
+
+void DistKLDivCriterion::declare(Fields& f) {
+  TermCriterion::declare(f);
+  f.option("batchMean", batchMean);
+}
+
+int64_t DistKLDivCriterion::countTerms(const Value& input, const Value& target) const {
+  requireTargetFor(input, input.sizes(), target);
+  return batchMean && input.tensor().dim() > 0 ? input.size(0) : input.tensor().nElement();
+}
+
 Tensor DistKLDivCriterion::terms(const Value& input, const Tensor& target) {
   return where(target, target * (log(target) - input.tensor()), target);
 }

@@ -11,6 +11,14 @@ Value scaledBy(const Value& gradient, double weight) {
   return weight == 1 ? gradient : mapTensors(gradient, [&](const Tensor& x) { return x.defined() ? x * weight : x; });
 }
 
+/// Adds a criterion's weighted terms to those of the criteria before it.
+Tensor addTerms(const Tensor& total, const Tensor& terms, double weight) {
+  if (!total.defined()) return terms * weight;
+  require(terms.sizes() == total.sizes(), "its criteria's terms must have one shape to be added, but they have ",
+          total.sizes(), " and ", terms.sizes(), ". Call forwardEach on each criterion.");
+  return total.add(terms, weight);
+}
+
 }  // namespace
 
 void CriterionList::declare(Fields& f) { f.option("weights", weights); }
@@ -43,6 +51,22 @@ Value MultiCriterion::updateGradInput(const Value& input, const Value& target) {
   return total;
 }
 
+Tensor MultiCriterion::updateEachOutput(const Value& input, const Value& target) {
+  checkList();
+  Tensor total;
+  for (size_t i = 0; i < criterions.size(); ++i)
+    total = addTerms(total, criterions[i]->forwardEach(input, target), weightOf(i));
+  return total;
+}
+
+Value MultiCriterion::updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) {
+  checkList();
+  Value total;
+  for (size_t i = 0; i < criterions.size(); ++i)
+    total = addGradients(total, criterions[i]->backwardEach(input, target, gradLosses * weightOf(i)));
+  return total;
+}
+
 void ParallelCriterion::declare(Fields& f) {
   f.option("repeatTarget", repeatTarget);
   CriterionList::declare(f);
@@ -68,6 +92,23 @@ Value ParallelCriterion::updateGradInput(const Value& input, const Value& target
   Table gradients;
   for (size_t i = 0; i < criterions.size(); ++i)
     gradients.push_back(scaledBy(criterions[i]->backward(input[i], repeatTarget ? target : target[i]), weightOf(i)));
+  return gradients;
+}
+
+Tensor ParallelCriterion::updateEachOutput(const Value& input, const Value& target) {
+  checkTables(input, target);
+  Tensor total;
+  for (size_t i = 0; i < criterions.size(); ++i)
+    total = addTerms(total, criterions[i]->forwardEach(input[i], repeatTarget ? target : target[i]), weightOf(i));
+  return total;
+}
+
+Value ParallelCriterion::updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) {
+  checkTables(input, target);
+  Table gradients;
+  for (size_t i = 0; i < criterions.size(); ++i)
+    gradients.push_back(
+        criterions[i]->backwardEach(input[i], repeatTarget ? target : target[i], gradLosses * weightOf(i)));
   return gradients;
 }
 

@@ -13,6 +13,13 @@ inline void requireTargetFor(const Tensor& input, const Shape& sizes, const Tens
           target.dtype());
 }
 
+/// `sizes` are those of the terms, which have the dtype of `like`.
+inline void requireGradLosses(const Tensor& gradLosses, const Shape& sizes, const Tensor& like) {
+  require(gradLosses.defined(), "gradLosses is undefined");
+  require(gradLosses.sizes() == sizes && gradLosses.dtype() == like.dtype(), "gradLosses must be ", like.dtype(), " ",
+          sizes, " like the losses, but it is ", gradLosses.dtype(), " ", gradLosses.sizes());
+}
+
 /// Weights move to the input's device for good, to spare a transfer at each step, but keep their own precision.
 inline Tensor weightsLike(Tensor& weights, const Tensor& input) {
   if (!weights.defined()) return weights;

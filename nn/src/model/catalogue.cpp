@@ -1,7 +1,7 @@
 // The list of wick's own modules and criteria. The tests walk it.
 #include "module/registry.h"
 
-#include <wick/nn.h>
+#include <wick/nn/all.h>
 
 namespace wick::nn {
 namespace {
@@ -11,7 +11,15 @@ void add(Registry<Base>& list, std::string_view name) {
   list.add(name, detail::recipeOf<Base, T>(), true);
 }
 
+/// For a class that is newer than version 0.1.0, whose name a program may already use for one of its own.
+template <class T, class Base>
+void addLater(Registry<Base>& list, std::string_view name) {
+  add<T>(list, std::string(kOwnNamePrefix).append(name));
+}
+
 }  // namespace
+
+// The lists of version 0.1.0, which are closed. A new class goes into addLaterBuiltIns, below.
 
 void addBuiltIns(Registry<Module>& modules) {
   add<Abs>(modules, "Abs");
@@ -198,6 +206,14 @@ void addBuiltIns(Registry<Criterion>& criteria) {
   add<SmoothL1Criterion>(criteria, "SmoothL1Criterion");
   add<SoftMarginCriterion>(criteria, "SoftMarginCriterion");
   add<SpatialClassNLLCriterion>(criteria, "SpatialClassNLLCriterion");
+}
+
+void addLaterBuiltIns([[maybe_unused]] Registry<Module>& modules) {
+  // Such as: addLater<Mish>(modules, "Mish");
+}
+
+void addLaterBuiltIns([[maybe_unused]] Registry<Criterion>& criteria) {
+  // Likewise.
 }
 
 }  // namespace wick::nn

@@ -61,7 +61,8 @@ template <class Base>
 std::shared_ptr<Base> constructFrom(const Json& json) {
   constexpr bool kModule = std::is_same_v<Base, Module>;
   const std::string type = typeOf(json);
-  const auto recipe = registry<Base>().find(type);
+  auto recipe = registry<Base>().find(type);
+  if (!recipe) recipe = registry<Base>().find(message(kOwnNamePrefix, type));
   require(recipe.has_value(), "there is no such type. If it is your own, call nn::register",
           kModule ? "Module" : "Criterion", "<", type, ">(\"", type, "\") first.");
   std::vector<Option> options;

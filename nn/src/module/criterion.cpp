@@ -1,8 +1,6 @@
-#include "criteria/terms.h"
 #include "module/registry.h"
-#include "module/values.h"
 
-#include <wick/tensor/reductions.h>
+#include <wick/detail/message.h>
 
 namespace wick::nn {
 namespace {
@@ -24,21 +22,20 @@ Value Criterion::backward(const Value& input, const Value& target) {
   return named(*this, [&] { return updateGradInput(input, target); });
 }
 
-int64_t TermCriterion::countTerms(const Value& input, const Value& target) const {
-  requireTargetFor(input, input.sizes(), target);
-  return input.tensor().nElement();
+Tensor Criterion::forwardEach(const Value& input, const Value& target) {
+  return named(*this, [&] { return updateEachOutput(input, target); });
 }
 
-double TermCriterion::updateOutput(const Value& input, const Value& target) {
-  const int64_t count = countTerms(input, target);
-  return sum(terms(input, target)).item() / (sizeAverage && count > 0 ? static_cast<double>(count) : 1);
+Value Criterion::backwardEach(const Value& input, const Value& target, const Tensor& gradLosses) {
+  return named(*this, [&] { return updateEachGradInput(input, target, gradLosses); });
 }
 
-Value TermCriterion::updateGradInput(const Value& input, const Value& target) {
-  const int64_t count = countTerms(input, target);
-  Value gradient = slopes(input, target);
-  if (sizeAverage && count > 0) forEachTensor(gradient, [&](const Tensor& x) { x *= 1 / static_cast<double>(count); });
-  return gradient;
+Tensor Criterion::updateEachOutput(const Value& /*input*/, const Value& /*target*/) {
+  fail("it gives no loss for each term. Override updateEachOutput.");
+}
+
+Value Criterion::updateEachGradInput(const Value& /*input*/, const Value& /*target*/, const Tensor& /*gradLosses*/) {
+  fail("it takes no gradient for each term. Override updateEachGradInput.");
 }
 
 }  // namespace wick::nn

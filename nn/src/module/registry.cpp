@@ -20,6 +20,7 @@ std::string className(const std::type_info& type) {
 template <class Base>
 Registry<Base>::Registry() {
   addBuiltIns(*this);
+  addLaterBuiltIns(*this);
 }
 
 template <class Base>
@@ -28,9 +29,8 @@ void Registry<Base>::add(std::string_view name, const detail::Recipe<Base>& reci
   std::unique_lock lock(cellMutex(), std::defer_lock);
   if (!builtIn) lock.lock();
   require(!name.empty(), "a class cannot be registered under an empty name");
-  for (const Entry& entry : entries_) {
-    if (entry.name != name) continue;
-    require(*entry.recipe.type == *recipe.type, "the name \"", name, "\" is already registered for another class");
+  if (const Entry* entry = entryNamed(name)) {
+    require(*entry->recipe.type == *recipe.type, "the name \"", name, "\" is already registered for another class");
     return;
   }
   entries_.push_back({std::string(name), recipe, builtIn});
@@ -39,10 +39,23 @@ void Registry<Base>::add(std::string_view name, const detail::Recipe<Base>& reci
 template <class Base>
 std::optional<detail::Recipe<Base>> Registry<Base>::find(std::string_view name) {
   const std::lock_guard lock(cellMutex());
+  const Entry* entry = entryNamed(name);
+  return entry != nullptr ? std::optional(entry->recipe) : std::nullopt;
+}
+
+template <class Base>
+auto Registry<Base>::entryNamed(std::string_view name) -> const Entry* {
   for (const Entry& entry : entries_) {
-    if (entry.name == name) return entry.recipe;
+    if (entry.name == name) return &entry;
   }
-  return std::nullopt;
+  return nullptr;
+}
+
+template <class Base>
+std::string Registry<Base>::shortName(const Entry& entry) {
+  if (!entry.builtIn || !entry.name.starts_with(kOwnNamePrefix)) return entry.name;
+  const std::string name = entry.name.substr(kOwnNamePrefix.size());
+  return entryNamed(name) == nullptr ? name : entry.name;
 }
 
 template <class Base>
@@ -62,7 +75,9 @@ std::optional<std::string> Registry<Base>::nameOf(const std::type_info& type) {
 
 template <class Base>
 std::string Registry<Base>::displayName(const std::type_info& type) {
-  return nameOf(type).value_or(className(type));
+  const std::lock_guard lock(cellMutex());
+  const Entry* entry = entryOf(type);
+  return entry != nullptr ? shortName(*entry) : className(type);
 }
 
 template <class Base>
@@ -76,7 +91,7 @@ template <class Base>
 std::vector<std::string> Registry<Base>::names() {
   const std::lock_guard lock(cellMutex());
   std::vector<std::string> list;
-  for (const Entry& entry : entries_) list.push_back(entry.name);
+  for (const Entry& entry : entries_) list.push_back(shortName(entry));
   return list;
 }
 

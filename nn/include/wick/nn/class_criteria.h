@@ -8,7 +8,8 @@
 namespace wick::nn {
 
 /// Minus the log-probability of each label (...). The average is over the labels' weights. A label that equals
-/// `ignoreIndex` counts for nothing, and if all do, the loss is 0.
+/// `ignoreIndex` counts for nothing, and if all do, the loss is 0. The target may instead be floating probabilities t
+/// of the input's shape. Then a sample's loss is -Σ weights * t * x, and the average is over the samples.
 class WICK_EXPORT ClassNLLCriterion : public Criterion {
  public:
   explicit ClassNLLCriterion(Tensor weights = {}, bool sizeAverage = true, int64_t ignoreIndex = -100);
@@ -16,6 +17,8 @@ class WICK_EXPORT ClassNLLCriterion : public Criterion {
   void declare(Fields& f);
   double updateOutput(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
+  Tensor updateEachOutput(const Value& input, const Value& target) override;
+  Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) override;
 
   Tensor weights;
   bool sizeAverage;
@@ -46,6 +49,8 @@ class WICK_EXPORT SpatialClassNLLCriterion : public ClassNLLCriterion {
 
   double updateOutput(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
+  Tensor updateEachOutput(const Value& input, const Value& target) override;
+  Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) override;
 };
 
 /// For each label y (...): weights[y] * Σ max(0, margin - x[y] + x[i])^p / classes, over the other classes i. p is 1

@@ -35,12 +35,17 @@ class WICK_EXPORT SmoothL1Criterion : public TermCriterion {
   Value slopes(const Value& input, const Tensor& target) override;
 };
 
-/// t * (log(t) - x), for log-probabilities x. It is 0 where t is.
+/// t * (log(t) - x), for log-probabilities x. It is 0 where t is. With `batchMean` the sum is divided by the size of
+/// dimension 0 instead of the number of elements, which gives the mean divergence of a sample.
 class WICK_EXPORT DistKLDivCriterion : public TermCriterion {
  public:
-  explicit DistKLDivCriterion(bool sizeAverage = true) : TermCriterion(sizeAverage) {}
+  explicit DistKLDivCriterion(bool sizeAverage = true, bool batchMean = false);
+  void declare(Fields& f);
+
+  bool batchMean;
 
  private:
+  int64_t countTerms(const Value& input, const Value& target) const override;
   Tensor terms(const Value& input, const Tensor& target) override;
   Value slopes(const Value& input, const Tensor& target) override;
 };

@@ -14,9 +14,17 @@ class WICK_EXPORT Criterion {
   /// The gradient of the loss with respect to `input`.
   Value backward(const Value& input, const Value& target);
 
+  /// The loss of each term, neither summed nor averaged: PyTorch's `reduction="none"`.
+  Tensor forwardEach(const Value& input, const Value& target);
+  /// The gradient of Σ gradLosses * forwardEach(input, target). `gradLosses` has the shape and dtype of those losses.
+  Value backwardEach(const Value& input, const Value& target, const Tensor& gradLosses);
+
   /// What a criterion implements: the loss, and its gradient, which has the input's shape.
   virtual double updateOutput(const Value& input, const Value& target) = 0;
   virtual Value updateGradInput(const Value& input, const Value& target) = 0;
+  /// What it implements for `forwardEach` and `backwardEach`. By default they throw.
+  virtual Tensor updateEachOutput(const Value& input, const Value& target);
+  virtual Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses);
 };
 
 /// The mean of some terms, or without `sizeAverage` their sum.
@@ -25,6 +33,8 @@ class WICK_EXPORT TermCriterion : public Criterion {
   void declare(Fields& f) { f.option("sizeAverage", sizeAverage); }
   double updateOutput(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
+  Tensor updateEachOutput(const Value& input, const Value& target) override;
+  Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) override;
 
   bool sizeAverage;
 
@@ -38,6 +48,9 @@ class WICK_EXPORT TermCriterion : public Criterion {
   virtual Tensor terms(const Value& input, const Tensor& target) = 0;
   /// The gradient of their sum, in tensors of its own.
   virtual Value slopes(const Value& input, const Tensor& target) = 0;
+  /// Whether term (i, j, ...) depends on the input's slice (i, j, ...) alone, which `backwardEach` needs. It is false
+  /// for a criterion of your own unless you override it.
+  virtual bool termsAreIndependent() const;
 };
 
 }  // namespace wick::nn

@@ -44,6 +44,9 @@ class WICK_EXPORT MultiCriterion : public CriterionListOf<MultiCriterion> {
  public:
   double updateOutput(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
+  /// The weighted sum of the criteria's terms, which must have one shape.
+  Tensor updateEachOutput(const Value& input, const Value& target) override;
+  Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) override;
 };
 
 /// Each gets its own entry of the input, and of the target unless `repeatTarget` gives them all the whole.
@@ -53,6 +56,9 @@ class WICK_EXPORT ParallelCriterion : public CriterionListOf<ParallelCriterion> 
   void declare(Fields& f);
   double updateOutput(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
+  /// The weighted sum of the criteria's terms, which must have one shape.
+  Tensor updateEachOutput(const Value& input, const Value& target) override;
+  Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) override;
 
   bool repeatTarget;
 

@@ -16,7 +16,8 @@ WICK_EXPORT std::shared_ptr<Criterion> buildCriterion(std::string_view json);
 /// The description that `build` turns into a module like this one. Throws if a layer is not registered.
 WICK_EXPORT std::string describe(const Module& module);
 
-/// Writes one safetensors file. A failure leaves what was at `path` untouched.
+/// Writes one safetensors file. Throws if `load` would not give the same module back. A failure leaves what was at
+/// `path` untouched.
 WICK_EXPORT void save(const Module& module, const std::filesystem::path& path);
 /// Reads what `save` wrote, or a Torch7 file, onto the CPU and in evaluation mode. It runs no code from the file.
 WICK_EXPORT ModulePtr load(const std::filesystem::path& path);
@@ -30,7 +31,8 @@ WICK_EXPORT void addRecipe(std::string_view name, const Recipe<Module>& recipe);
 WICK_EXPORT void addRecipe(std::string_view name, const Recipe<Criterion>& recipe);
 }  // namespace detail
 
-/// Lets `build`, `save` and `load` handle a layer of your own. Throws if the name belongs to another class.
+/// Lets `build`, `save` and `load` handle a layer of your own. Throws if the name belongs to another of your classes,
+/// or to one that wick had in version 0.1.0. A name that wick took later becomes yours, and wick's is "wick.NAME".
 template <class T>
 void registerModule(std::string_view name) {
   detail::addRecipe(name, detail::recipeOf<Module, T>());

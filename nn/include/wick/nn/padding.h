@@ -13,6 +13,7 @@ class WICK_EXPORT ImagePadding : public Resampling {
     Zero,
     Reflection,   ///< mirrors about the edge, which is not repeated; the padding must be smaller than the image
     Replication,  ///< repeats the edge
+    Circular,     ///< continues from the opposite edge
   };
 
  private:

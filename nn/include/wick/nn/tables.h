@@ -1,4 +1,5 @@
-// Layers that combine the tensors of a table, element by element. The tensors have one shape.
+// Layers that combine the tensors of a table, element by element. The tensors have one dtype, and broadcast as in
+// NumPy.
 #pragma once
 
 #include <wick/nn/module.h>
