@@ -1,0 +1,15 @@
+# A use of each declaration of version 0.1.0. The build fails if one no longer compiles or links.
+add_executable(wick-released-program main.cpp templates.cpp 0.1.0/armadillo.cpp 0.1.0/nn.cpp 0.1.0/tensor.cpp)
+wick_configure_test(wick-released-program)
+wick_use_header(wick-released-program armadillo libarmadillo-dev)
+target_compile_definitions(wick-released-program PRIVATE ${WICK_ARMADILLO_DEFINITIONS})
+target_link_libraries(wick-released-program PRIVATE wick::wick ${WICK_LIBRARIES})
+# Each file must compile with the headers that it includes itself.
+set_target_properties(wick-released-program PROPERTIES UNITY_BUILD OFF)
+foreach(part mpi onnx)
+  if(TARGET wick::${part})
+    target_sources(wick-released-program PRIVATE 0.1.0/${part}.cpp)
+    target_link_libraries(wick-released-program PRIVATE wick::${part})
+  endif()
+endforeach()
+add_test(NAME released-program COMMAND wick-released-program)
