@@ -1,16 +1,12 @@
 // The steps of a recurrence, on weights that are packed once for them all.
+#include "cpu/unroll.h"
+
 #include "cpu/cpu_backend.h"
 #include "cpu/map.h"
 #include "cpu/tiled_product.h"
 
 namespace wick {
 namespace {
-
-/// Packing costs about as much as it saves in this many steps.
-constexpr int64_t kFewestStepsToPack = 3;
-/// Weights up to this size stay in every core's L2, so each thread can take samples of its own through all steps.
-constexpr int64_t kMostBytesForEachCore = 512 << 10;
-constexpr int64_t kFewestSamplesInPart = 4;
 
 template <class T>
 class Stepper {
