@@ -126,10 +126,16 @@ const FreeDims kFreeImages{{0, "batch"}, {2, "height"}, {3, "width"}};
 
 TEST_SUITE_BEGIN("cases");
 
-TEST_CASE("every module is exported, and with a free batch dimension") {
+TEST_CASE("every module with a rule is exported, and with a free batch dimension") {
   std::set<std::string> batched;
   for (const ModuleCase& item : moduleCases()) {
     const ModulePtr module = disturbed(build(item.description));
+    if (item.has("noOnnx")) {
+      const TemporaryFolder folder;
+      CHECK_ERROR(exportOnnx(*module, item.input, folder / "net.onnx"), "there is no rule");
+      batched.insert(module->typeName());
+      continue;
+    }
     Value input = item.input;
     FreeDims freeDims = findBatch(*module, input, item.options.batchDim);
     writeCase(*module, input, OnnxOptions{freeDims});

@@ -40,7 +40,8 @@ DistKLDivCriterion::DistKLDivCriterion(bool sizeAverage, bool batchMean)
 
 void DistKLDivCriterion::declare(Fields& f) {
   TermCriterion::declare(f);
-  f.option("batchMean", batchMean);
+  // A subclass's own options follow these, in the order of its constructor's arguments.
+  if (typeid(*this) == typeid(DistKLDivCriterion)) f.option("batchMean", batchMean);
 }
 
 int64_t DistKLDivCriterion::countTerms(const Value& input, const Value& target) const {

@@ -1,283 +1,60 @@
 #include "nn/model/catalogue.h"
 
+#include <set>
+#include <sstream>
+
 namespace test {
+namespace {
 
-using nn::Table;
-
-std::vector<ModuleCase> moduleCases() {
-  const Tensor lengths = tensor({3, 1}, {}, DType::Int64);
-  const Tensor padding = tensor({1, 0, 0, 0, 0, 1}, {2, 3}, DType::UInt8);
-  return {
-      {R"({"type":"CAddTable"})", Table{random({2, 3}), random({2, 3}), random({2, 3})}},
-      {R"({"type":"CMul","size":[3,2]})", random({2, 2, 3})},
-      {R"({"type":"CMul","size":[3,1]})", random({2, 3, 2})},
-      {R"({"type":"CMul","size":[2,3]})", random({6})},
-      {R"({"type":"ConcatTable","modules":[{"type":"Linear","inputSize":3,"outputSize":2},{"type":"Identity"}]})",
-       random({2, 3})},
-      {R"({"type":"Dropout","p":0.3})", random({3, 4})},
-      {R"({"type":"Dropout","p":0.3,"v1":true})", random({3, 4})},
-      {R"({"type":"ELU","alpha":0.7})", random({3, 4})},
-      {R"({"type":"Flatten"})", random({2, 3, 2})},
-      {R"({"type":"Identity"})", Table{random({2}), Table{random({2, 2}), random({2})}}},
-      {R"({"type":"Linear","inputSize":3,"outputSize":2})", random({2, 2, 3})},
-      {R"({"type":"Linear","inputSize":3,"outputSize":2,"bias":false})", random({3})},
-      {R"({"type":"TransposedLinear","inputSize":3,"outputSize":2})", random({2, 2, 3})},
-      {R"({"type":"TransposedLinear","inputSize":3,"outputSize":2,"bias":false})", random({3})},
-      {R"({"type":"LLTM","inputSize":3,"stateSize":2})", Table{random({2, 3}), random({2, 2}), random({2, 2})}},
-      {R"({"type":"LocallyConnected","nInputPlane":2,"nOutputPlane":2,"iW":3,"iH":2,"kW":2,"kH":2,"dW":2,"padW":1,"padH":0})",
-       random({4, 2, 2, 3})},
-      {R"({"type":"LogSoftMax"})", random({2, 2, 3})},
-      {R"({"type":"LookupTable","nIndex":4,"nOutput":2})", tensor({1, 3, 1, 0}, {2, 2}, DType::Int64)},
-      {R"({"type":"MatMul"})", Table{random({2, 1, 2, 3}), random({2, 3, 2})}},
-      {R"({"type":"MatMul"})", Table{random({3}), random({2, 3, 2})}},
-      {R"({"type":"ParallelTable","modules":[{"type":"Tanh"},{"type":"LookupTable","nIndex":3,"nOutput":2}]})",
-       Table{random({2, 3}), tensor({2, 0}, {}, DType::Int32)}},
-      {R"({"type":"ReLU"})", random({3, 4})},
-      {R"({"type":"Reshape","size":[-1,2]})", random({2, 2, 3})},
-      {R"({"type":"Select","dimension":1,"index":-1})", random({2, 3, 2})},
-      {R"({"type":"SeqLLTM","inputSize":2,"stateSize":2})", random({3, 2, 2}), {.batchDim = 1}},
-      {R"({"type":"SeqLLTM","inputSize":1,"stateSize":2,"remember":true})", random({2, 2, 1}), {.batchDim = 1}},
-      {R"({"type":"Sequential"})", random({2})},
-      {R"({"type":"Sequential","modules":[{"type":"Linear","inputSize":2,"outputSize":3},{"type":"Tanh"},{"type":"Dropout"},
-           {"type":"Linear","inputSize":3,"outputSize":2}]})",
-       random({3, 2})},
-      {R"({"type":"Sigmoid"})", random({3, 4})},
-      {R"({"type":"SpatialBatchNormalization","nOutput":2})", random({2, 2, 2, 2})},
-      {R"({"type":"SpatialBatchNormalization","nOutput":2,"affine":false})", random({2, 2, 1, 3})},
-      {R"({"type":"SpatialConvolution","nInputPlane":2,"nOutputPlane":2,"kW":2,"kH":3,"dW":2,"padW":1})",
-       random({2, 2, 2, 3})},
-      {R"({"type":"SpatialConvolution","nInputPlane":1,"nOutputPlane":2,"kW":2,"kH":1,"bias":false})",
-       random({1, 2, 3})},
-      {R"({"type":"SpatialConvolutionLocal","nInputPlane":1,"nOutputPlane":2,"iW":3,"iH":2,"kW":2,"kH":1})",
-       random({1, 2, 3})},
-      {R"({"type":"SpatialMaxPooling","kW":2,"kH":3,"dH":1,"padH":1,"ceil_mode":true})", random({2, 2, 3, 3})},
-      {R"({"type":"Tanh"})", random({3, 4})},
-      {R"({"type":"Transpose","permutations":[[0,1],[1,2]]})", random({2, 3, 2})},
-      {R"({"type":"LeakyReLU","negval":0.2})", random({3, 4})},
-      {R"({"type":"Threshold","threshold":0.1,"val":2})", random({3, 4})},
-      {R"({"type":"HardTanh","min_value":-0.5})", random({3, 4})},
-      {R"({"type":"HardShrink"})", random({3, 4})},
-      {R"({"type":"SoftShrink"})", random({3, 4})},
-      {R"({"type":"TanhShrink"})", random({3, 4})},
-      {R"({"type":"SoftPlus","beta":2})", random({3, 4})},
-      {R"({"type":"LogSigmoid"})", random({3, 4})},
-      {R"({"type":"SoftSign"})", random({3, 4})},
-      {R"({"type":"SiLU"})", random({3, 4})},
-      {R"({"type":"GELU"})", random({3, 4})},
-      {R"({"type":"GELU","approximate":"tanh"})", random({3, 4})},
-      {R"({"type":"SoftMax"})", random({3, 4})},
-      {R"({"type":"SoftMin"})", random({3, 4})},
-      {R"({"type":"PReLU"})", random({3, 4})},
-      {R"({"type":"RReLU"})", random({3, 4})},
-      {R"({"type":"CReLU","nInputDims":1})", random({3, 4})},
-      {R"({"type":"GatedLinearUnit"})", random({3, 4})},
-      {R"({"type":"SplitTable","dimension":-1})", random({3, 4})},
-      {R"({"type":"RMSNorm","size":[4]})", random({3, 4})},
-      {R"({"type":"LayerNorm","size":[4],"affine":false})", random({3, 4})},
-      {R"({"type":"ReLU6"})", random({3, 4}) * 5},
-      {R"({"type":"SpatialSoftMax"})", random({2, 3, 1, 2})},
-      {R"({"type":"SpatialLogSoftMax"})", random({3, 1, 2})},
-      {R"({"type":"PReLU","nOutputPlane":3})", random({2, 3, 2})},
-      {R"({"type":"BatchNormalization","nOutput":2})", random({4, 2}), {.batchOfOne = false}},
-      {R"({"type":"VolumetricBatchNormalization","nOutput":2})", random({2, 2, 2, 1, 2})},
-      {R"({"type":"LayerNorm","size":[2,2]})", random({2, 2, 2})},
-      {R"({"type":"GroupNorm","nGroups":2,"nOutput":4})", random({2, 4, 2})},
-      {R"({"type":"SpatialCrossMapLRN","size":4,"alpha":0.5})", random({2, 5, 1, 1})},
-      {R"({"type":"SpatialDropout","p":0.3})", random({2, 4, 1, 2})},
-      {R"({"type":"VolumetricDropout","p":0.3})", random({6, 2, 1, 1})},
-      {R"({"type":"CSubTable"})", Table{random({2, 3}), random({2, 3})}},
-      {R"({"type":"CMulTable"})", Table{random({2, 3}), random({2, 3}), random({2, 3})}},
-      {R"({"type":"CDivTable"})", Table{random({2, 3}), abs(random({2, 3})) + 0.5}},
-      {R"({"type":"CMaxTable"})", Table{random({2, 3}), random({2, 3}), random({2, 3})}},
-      {R"({"type":"CMinTable"})", Table{random({2, 3}), random({2, 3}), random({2, 3})}},
-      {R"({"type":"MixtureTable"})", Table{random({2, 2}), Table{random({2, 3}), random({2, 3})}}},
-      {R"({"type":"MixtureTable","dim":2})", Table{random({2, 2}), random({2, 3, 2})}},
-      {R"({"type":"MM","transA":true})", Table{random({2, 3, 2}), random({2, 3, 1})}},
-      {R"({"type":"MV","trans":true})", Table{random({2, 3, 2}), random({2, 3})}},
-      {R"({"type":"DotProduct"})", Table{random({2, 3}), random({2, 3})}},
-      {R"({"type":"CosineDistance"})", Table{random({2, 3}), random({2, 3})}},
-      {R"({"type":"PairwiseDistance"})", Table{random({2, 3}), random({2, 3})}},
-      {R"({"type":"PairwiseDistance","p":1})", Table{random({2, 3}), random({2, 3})}},
-      {R"({"type":"PairwiseDistance","p":3})", Table{random({2, 3}), random({2, 3})}},
-      {R"({"type":"JoinTable","dimension":-1})", Table{random({2, 3}), random({2, 1})}},
-      {R"({"type":"SelectTable","index":-1})", Table{random({2}), Table{random({2, 3}), random({2, 3})}}},
-      {R"({"type":"NarrowTable","offset":1,"length":2})", Table{random({2, 3}), random({2, 3}), random({2, 3})}},
-      {R"({"type":"FlattenTable"})", Table{random({2}), Table{random({2, 3}), random({2, 3})}}},
-      {R"({"type":"Exp"})", random({3, 4})},
-      {R"({"type":"Abs"})", random({3, 4})},
-      {R"({"type":"Square"})", random({3, 4})},
-      {R"({"type":"Power","p":3})", random({3, 4})},
-      {R"({"type":"Clamp","max_value":0.5})", random({3, 4})},
-      {R"({"type":"AddConstant","constant_scalar":2})", random({3, 4})},
-      {R"({"type":"MulConstant","constant_scalar":2})", random({3, 4})},
-      {R"({"type":"Sum"})", random({3, 4})},
-      {R"({"type":"Mean","dimension":-1})", random({3, 4})},
-      {R"({"type":"Max","dimension":1})", random({3, 4})},
-      {R"({"type":"Min"})", random({3, 4})},
-      {R"({"type":"Narrow","dimension":1,"offset":-3,"length":-2})", random({3, 4})},
-      {R"({"type":"Unsqueeze","pos":-1})", random({3, 4})},
-      {R"({"type":"Contiguous"})", random({3, 4})},
-      {R"({"type":"CAdd","size":[4]})", random({3, 4})},
-      {R"({"type":"Sqrt"})", abs(random({3, 4})) + 0.5},
-      {R"({"type":"Log"})", abs(random({3, 4})) + 0.5},
-      {R"({"type":"Concat","dimension":-1,"modules":[{"type":"Linear","inputSize":2,"outputSize":2},{"type":"Tanh"}]})",
-       random({3, 2})},
-      {R"({"type":"DepthConcat","dimension":1,"modules":[{"type":"Tanh"},{"type":"Narrow","dimension":2,"offset":0}]})",
-       random({2, 1, 3})},
-      {R"({"type":"Parallel","inputDimension":1,"outputDimension":1,"modules":[{"type":"Linear","inputSize":2,"outputSize":2},{"type":"Tanh"}]})",
-       random({3, 2, 2})},
-      {R"({"type":"Residual","modules":[{"type":"Linear","inputSize":2,"outputSize":2},{"type":"Tanh"}]})",
-       random({3, 2})},
-      {R"({"type":"SpatialConvolution","nInputPlane":2,"nOutputPlane":4,"kW":2,"kH":1,"groups":2})",
-       random({2, 2, 1, 3})},
-      {R"({"type":"SpatialDilatedConvolution","nInputPlane":1,"nOutputPlane":2,"kW":2,"kH":2,"padW":1,"padH":0,"dilationW":3,"dilationH":2})",
-       random({2, 1, 3, 3})},
-      {R"({"type":"SpatialFullConvolution","nInputPlane":2,"nOutputPlane":1,"kW":3,"kH":1,"dW":2,"padW":1,"adjW":1})",
-       random({2, 2, 1, 2})},
-      {R"({"type":"VolumetricConvolution","nInputPlane":1,"nOutputPlane":2,"kT":2,"kW":1,"kH":2})",
-       random({1, 3, 2, 2})},
-      {R"({"type":"TemporalConvolution","inputFrameSize":2,"outputFrameSize":3,"kW":2})", random({3, 2})},
-      {R"({"type":"TemporalMaxPooling","kW":2})", random({2, 4, 2})},
-      {R"({"type":"VolumetricMaxPooling","kT":2,"kW":2,"kH":1,"ceil_mode":true})", random({2, 1, 3, 1, 2})},
-      {R"({"type":"SpatialAveragePooling","kW":3,"kH":2,"dW":2,"padW":1,"ceil_mode":true})", random({2, 1, 2, 4})},
-      {R"({"type":"SpatialAdaptiveAveragePooling","W":2,"H":1})", random({2, 2, 3})},
-      {R"({"type":"SpatialZeroPadding","pad_l":1,"pad_r":-1,"pad_t":0,"pad_b":1})", random({2, 1, 1, 3})},
-      {R"({"type":"SpatialReflectionPadding","pad_l":1})", random({1, 2, 2})},
-      {R"({"type":"SpatialReplicationPadding","pad_l":1})", random({2, 1, 1, 2})},
-      {R"({"type":"SpatialUpSamplingNearest","scale":2})", random({2, 1, 1, 2})},
-      {R"({"type":"SpatialUpSamplingBilinear","scale":2})", random({1, 2, 2})},
-      {R"({"type":"PixelShuffle","upscaleFactor":2})", random({2, 4, 1, 2})},
-      {R"({"type":"MapTable","modules":[{"type":"Sequential","modules":[{"type":"Linear","inputSize":2,"outputSize":2},{"type":"Tanh"},{"type":"Dropout","p":0.2}]}]})",
-       Table{random({2, 2}), random({2, 2})}},
-      {R"({"type":"Bottle","modules":[{"type":"BatchNormalization","nOutput":2}]})", random({2, 3, 2})},
-      {R"({"type":"WeightNorm","modules":[{"type":"Linear","inputSize":3,"outputSize":2}]})", random({2, 3})},
-      {R"({"type":"WeightNorm","outputDim":1,"modules":[{"type":"TemporalFullConvolution","inputFrameSize":2,"outputFrameSize":2,"kW":2}]})",
-       random({2, 1, 2})},
-      {R"({"type":"Graph","nInputs":2,"sources":[[-1],[0,-2,0],[-2]],"outputs":[1,0],
-           "modules":[{"type":"Linear","inputSize":2,"outputSize":2},{"type":"CMulTable"},{"type":"Tanh"}]})",
-       Table{random({2, 2}), random({2, 2})}},
-      {R"({"type":"LSTM","inputSize":3,"stateSize":2})", Table{random({2, 3}), random({2, 2}), random({2, 2})}},
-      {R"({"type":"GRU","inputSize":3,"stateSize":2})", Table{random({2, 3}), random({2, 2})}},
-      {R"({"type":"SeqLSTM","inputSize":1,"stateSize":2})", random({3, 2, 1}), {.batchDim = 1}},
-      {R"({"type":"SeqGRU","inputSize":1,"stateSize":2})", random({3, 2, 1}), {.batchDim = 1}},
-      {R"({"type":"SeqGRU","inputSize":1,"stateSize":1})", Table{random({3, 2, 1}), lengths}, {.batchDim = 1}},
-      {R"({"type":"Sequencer","modules":[{"type":"LSTM","inputSize":1,"stateSize":1}]})",
-       random({3, 2, 1}),
-       {.batchDim = 1}},
-      {R"({"type":"Sequencer","stateSizes":[2],"modules":[{"type":"Bilinear","inputSize1":1,"inputSize2":2,"outputSize":2}]})",
-       Table{random({3, 2, 1}), lengths},
-       {.batchDim = 1}},
-      {R"({"type":"Bidirectional","modules":[{"type":"SeqLLTM","inputSize":1,"stateSize":1},{"type":"SeqLSTM","inputSize":1,"stateSize":1}]})",
-       Table{random({3, 2, 1}), lengths},
-       {.batchDim = 1}},
-      {R"({"type":"Bidirectional","modules":[{"type":"SeqGRU","inputSize":1,"stateSize":1},{"type":"Tanh"}]})",
-       random({3, 2, 1}),
-       {.batchDim = 1}},
-      {R"({"type":"LastStep"})", Table{random({3, 2, 2}), lengths}, {.batchDim = 1}},
-      {R"({"type":"MultiheadAttention","size":2,"nHeads":2,"dropout":0.2,"causal":true})",
-       Table{random({2, 3, 2}), padding}},
-      {R"({"type":"MultiheadAttention","size":2,"nHeads":1})",
-       Table{random({2, 1, 2}), random({2, 2, 2}), random({2, 2, 2})}},
-      {R"({"type":"TransformerEncoderLayer","size":3,"nHeads":1,"hiddenSize":2,"activation":"gelu","normFirst":true,"causal":true})",
-       random({1, 2, 3})},
-      {R"({"type":"TransformerEncoderLayer","size":3,"nHeads":3,"hiddenSize":1,"dropout":0})",
-       Table{random({1, 3, 3}), padding.narrow(0, 1, 1)}},
-      {R"({"type":"Replicate","nfeatures":2,"ndim":1})", random({2, 3})},
-      {R"({"type":"Padding","dim":0,"pad":2,"nInputDim":1,"value":3,"index":1})", random({2, 3})},
-      {R"({"type":"Index","dimension":1})", Table{random({3, 4}), lengths}},
-      {R"({"type":"View","size":[3,2]})", random({2, 6})},
-      {R"({"type":"Squeeze","numInputDims":2})", random({2, 1, 3})},
-      {R"({"type":"Sum","dimension":1,"nInputDims":2,"sizeAverage":true,"squeeze":false})", random({2, 2, 3})},
-      {R"({"type":"Add","inputSize":3})", random({2, 3})},
-      {R"({"type":"Add","inputSize":3,"scalar":true})", random({2, 3})},
-      {R"({"type":"Mul"})", random({2, 3})},
-      {R"({"type":"Bilinear","inputSize1":2,"inputSize2":3,"outputSize":2})", Table{random({2, 2}), random({2, 3})}},
-      {R"({"type":"Maxout","inputSize":2,"outputSize":2,"maxoutNumber":3})", random({3, 2})},
-      {R"({"type":"Normalize","p":2})", random({2, 3})},
-      {R"({"type":"Normalize","p":1.5})", random({2, 3})},
-      {R"({"type":"Normalize","p":"inf"})", random({2, 3})},
-      {R"({"type":"Cosine","inputSize":3,"outputSize":2})", random({2, 3})},
-      {R"({"type":"Euclidean","inputSize":3,"outputSize":2})", random({2, 3})},
-      {R"({"type":"OneHot","outputSize":4})", lengths, {.expectZero = true}},
-      {R"({"type":"LookupTable","nIndex":4,"nOutput":2,"paddingValue":0})", lengths},
-      {R"({"type":"SpatialConvolutionMM","nInputPlane":1,"nOutputPlane":1,"kW":2,"kH":1})", random({1, 1, 3})},
-      {R"({"type":"SpatialDepthWiseConvolution","nInputPlane":2,"multiplier":2,"kW":2,"kH":1})", random({2, 2, 1, 3})},
-      {R"({"type":"SpatialDepthWiseConvolution","nInputPlane":2,"multiplier":1,"kW":2,"kH":2,"dW":2,"padW":1})",
-       random({2, 2, 1, 2})},
-      {R"({"type":"VolumetricDilatedConvolution","nInputPlane":1,"nOutputPlane":1,"kT":2,"kW":2,"kH":1,"dilationT":2})",
-       random({2, 1, 3, 1, 2})},
-      {R"({"type":"VolumetricFullConvolution","nInputPlane":2,"nOutputPlane":2,"kT":2,"kW":1,"kH":1,"dT":2,"adjT":1,"groups":2})",
-       random({2, 2, 2, 1, 1})},
-      {R"({"type":"TemporalConvolution","inputFrameSize":4,"outputFrameSize":2,"kW":2,"padW":1,"dilationW":2,"groups":2})",
-       random({2, 2, 4})},
-      {R"({"type":"TemporalFullConvolution","inputFrameSize":2,"outputFrameSize":1,"kW":3,"dW":2,"padW":1})",
-       random({2, 2, 2})},
-      {R"({"type":"TemporalMaxUnpooling","kW":2})", Table{random({2, 2, 2}), random({2, 4, 2})}},
-      {R"({"type":"TemporalLPPooling","pnorm":4,"kW":2})", random({2, 4, 2})},
-      {R"({"type":"TemporalAdaptiveMaxPooling","W":3})", random({2, 4, 2})},
-      {R"({"type":"TemporalAveragePooling","kW":2})", random({2, 4, 2})},
-      {R"({"type":"TemporalAdaptiveAveragePooling","W":3})", random({2, 4, 2})},
-      {R"({"type":"TemporalUpSamplingNearest","scale":2})", random({2, 2, 2})},
-      {R"({"type":"TemporalUpSamplingLinear","scale":2})", random({2, 2, 2})},
-      {R"({"type":"TemporalZeroPadding","pad_l":1})", random({2, 2, 2})},
-      {R"({"type":"TemporalReflectionPadding","pad_l":1})", random({2, 2, 2})},
-      {R"({"type":"TemporalReplicationPadding","pad_l":1})", random({2, 2, 2})},
-      {R"({"type":"SpatialMaxUnpooling","kW":2,"kH":2})", Table{random({2, 1, 1, 2}), random({2, 1, 2, 4})}},
-      {R"({"type":"SpatialLPPooling","nInputPlane":1,"pnorm":2,"kW":2,"kH":2})", random({2, 1, 2, 4})},
-      {R"({"type":"SpatialAdaptiveMaxPooling","W":3,"H":1})", random({2, 1, 2, 4})},
-      {R"({"type":"VolumetricMaxUnpooling","kT":2,"kW":2,"kH":1})",
-       Table{random({2, 1, 1, 1, 2}), random({2, 1, 2, 1, 4})}},
-      {R"({"type":"VolumetricLPPooling","pnorm":2,"kT":2,"kW":2,"kH":1})", random({2, 1, 2, 1, 4})},
-      {R"({"type":"VolumetricAdaptiveMaxPooling","T":1,"W":3,"H":1})", random({2, 1, 2, 1, 4})},
-      {R"({"type":"VolumetricAveragePooling","kT":2,"kW":2,"kH":1})", random({2, 1, 2, 1, 4})},
-      {R"({"type":"VolumetricAdaptiveAveragePooling","T":1,"W":3,"H":1})", random({2, 1, 2, 1, 4})},
-      {R"({"type":"VolumetricUpSamplingNearest","scale":2})", random({2, 1, 1, 1, 2})},
-      {R"({"type":"VolumetricUpSamplingTrilinear","scale":2})", random({2, 1, 1, 1, 2})},
-      {R"({"type":"VolumetricZeroPadding","pleft":1,"pright":0,"ptop":0,"pbottom":0,"pfront":0,"pback":1})",
-       random({2, 1, 2, 1, 2})},
-      {R"({"type":"VolumetricReflectionPadding","pleft":1,"pright":0,"ptop":0,"pbottom":0,"pfront":0,"pback":1})",
-       random({2, 1, 2, 1, 2})},
-      {R"({"type":"VolumetricReplicationPadding","pleft":1,"pright":0,"ptop":0,"pbottom":0,"pfront":0,"pback":1})",
-       random({2, 1, 2, 1, 2})},
-      // With any other argument, the gradients of these two are on purpose not their derivatives.
-      {R"({"type":"GradientReversal","lambda":-1})", random({2, 3})},
-      {R"({"type":"L1Penalty","l1weight":0})", random({2, 3})},
-  };
+void addFamily(const std::filesystem::path& path, std::vector<CatalogueCase>& cases) {
+  Metadata metadata;
+  const TensorMap tensors = loadTensors(path, metadata);
+  std::istringstream lines(metadata.at("cases"));
+  CatalogueCase c;
+  for (int number = 0; std::getline(lines, c.flags, '\t') && std::getline(lines, c.description); ++number) {
+    const std::string prefix = std::to_string(number) + ".";
+    c.tensors.clear();
+    for (auto at = tensors.lower_bound(prefix); at != tensors.end() && at->first.starts_with(prefix); ++at)
+      c.tensors[at->first.substr(prefix.size())] = at->second;
+    c.input = c.value("input");
+    c.target = c.value("target");
+    c.options = {.expectZero = c.has("expectZero"), .batchOfOne = !c.has("noBatchOfOne")};
+    for (int dim = 1; dim < Shape::kMaxRank; ++dim) {
+      if (c.has("batchDim=" + std::to_string(dim))) c.options.batchDim = dim;
+    }
+    cases.push_back(c);
+  }
 }
 
-std::vector<CriterionCase> criterionCases() {
-  const Tensor labels = tensor({2, 0, 2, 1}, {}, DType::Int64);
-  return {
-      {R"({"type":"ClassNLLCriterion"})", random({4, 3}), labels},
-      {R"({"type":"ClassNLLCriterion","weights":[1,2,0.5],"sizeAverage":false})", random({2, 2, 3}),
-       labels.view({2, 2})},
-      {R"({"type":"CrossEntropyCriterion","weights":[1,2,0.5]})", random({4, 3}), labels},
-      {R"({"type":"CrossEntropyCriterion"})", random({40}), labels[0]},
-      {R"({"type":"MSECriterion"})", random({3, 2}), random({3, 2})},
-      {R"({"type":"MSECriterion","sizeAverage":false})", random({3}), random({3})},
-      {R"({"type":"AbsCriterion"})", random({3, 4}), random({3, 4})},
-      {R"({"type":"SmoothL1Criterion"})", random({3, 4}), random({3, 4})},
-      {R"({"type":"DistKLDivCriterion"})", random({3, 4}), softmax(random({3, 4}))},
-      {R"({"type":"BCECriterion","weights":[1,2,3,4]})", sigmoid(random({3, 4})), sigmoid(random({3, 4}))},
-      {R"({"type":"BCEWithLogitsCriterion"})", random({3, 4}), sigmoid(random({3, 4}))},
-      {R"({"type":"MultiLabelSoftMarginCriterion","weights":[1,2,3,4]})", random({3, 4}), relu(sign(random({3, 4})))},
-      {R"({"type":"MarginCriterion"})", random({3, 4}), sign(random({3, 4}))},
-      {R"({"type":"SoftMarginCriterion"})", random({3, 4}), sign(random({3, 4}))},
-      {R"({"type":"HingeEmbeddingCriterion"})", random({3, 4}), sign(random({3, 4}))},
-      {R"({"type":"MarginRankingCriterion"})", Table{random({3, 4}), random({3, 4})}, sign(random({3, 4}))},
-      {R"({"type":"CosineEmbeddingCriterion","margin":-0.5})", Table{random({3, 4}), random({3, 4})},
-       tensor({1, -1, -1})},
-      {R"({"type":"SpatialClassNLLCriterion","ignoreIndex":0})", random({2, 3, 1, 2}), labels.view({2, 1, 2})},
-      {R"({"type":"MultiMarginCriterion","weights":[1,2,3]})", random({4, 3}), labels},
-      {R"({"type":"MultiMarginCriterion","p":2})", random({4, 3}), labels},
-      {R"({"type":"MultiLabelMarginCriterion"})", random({2, 3}), tensor({2, 0, -1, 1, -1, 2}, {2, 3}, DType::Int64)},
-      {R"({"type":"CrossEntropyCriterion","weights":[1,2,3],"ignoreIndex":0,"labelSmoothing":0.2})", random({4, 3}),
-       labels},
-      {R"({"type":"MultiCriterion","weights":[2,0.5],"criterions":[{"type":"CrossEntropyCriterion"},{"type":"MultiMarginCriterion"}]})",
-       random({4, 3}), labels},
-      {R"({"type":"ParallelCriterion","criterions":[{"type":"CrossEntropyCriterion"},{"type":"MSECriterion"}]})",
-       Table{random({4, 3}), random({4})}, Table{labels, random({4})}},
-  };
+std::vector<CatalogueCase> casesOfKind(const std::string& kind) {
+  std::vector<CatalogueCase> cases = allCases();
+  std::erase_if(cases, [&](const CatalogueCase& c) { return !c.has(kind) || c.has("valuesOnly"); });
+  return cases;
 }
+
+}  // namespace
+
+nn::Value CatalogueCase::value(const std::string& name, DType dtype) const {
+  const auto found = tensors.lower_bound(name);
+  if (found != tensors.end() && found->first == name)
+    return (isFloating(found->second.dtype()) ? found->second.to(dtype) : found->second).to(device());
+  if (found == tensors.end() || !found->first.starts_with(name + ".")) return {};
+  nn::Table table;
+  for (nn::Value entry; (entry = value(name + "." + std::to_string(table.size()), dtype)).defined();)
+    table.push_back(entry);
+  return table;
+}
+
+std::vector<CatalogueCase> allCases() {
+  const std::set<std::filesystem::path> paths(std::filesystem::directory_iterator(WICK_TESTS_DIR "/data/cases"), {});
+  std::vector<CatalogueCase> cases;
+  for (const std::filesystem::path& path : paths) {
+    if (path.extension() == ".safetensors") addFamily(path, cases);
+  }
+  return cases;
+}
+
+std::vector<ModuleCase> moduleCases() { return casesOfKind("module"); }
+std::vector<CriterionCase> criterionCases() { return casesOfKind("criterion"); }
 
 }  // namespace test

@@ -1,26 +1,31 @@
-// A description and an input for each of wick's modules and criteria. What all of them must do is tested over this
-// list.
+// The cases of wick's modules and criteria, which tests/data/cases/ holds with PyTorch's results. What all of them must
+// do is tested over these lists. tests/data/cases/fixtures.py says how to add a case, and gives the tensors' names.
 #pragma once
 
 #include "support/support.h"
 
-#include <wick/nn.h>
+#include <wick/nn/all.h>
 #include <wick/nn/jacobian.h>
 
 namespace test {
 
-struct ModuleCase {
+struct CatalogueCase {
+  bool has(const std::string& flag) const { return (" " + flags + " ").find(" " + flag + " ") != std::string::npos; }
+  /// The tensor or table of this name on the test device, with floating tensors in `dtype`. It may be undefined.
+  nn::Value value(const std::string& name, DType dtype = DType::Float64) const;
+
+  std::string flags;
   std::string description;
-  nn::Value input;  ///< in Float64, on the test device
+  TensorMap tensors;
+  nn::Value input = {};   ///< in Float64, on the test device
+  nn::Value target = {};  ///< of a criterion
   nn::JacobianOptions options = {};
 };
+using ModuleCase = CatalogueCase;
+using CriterionCase = CatalogueCase;
 
-struct CriterionCase {
-  std::string description;
-  nn::Value input;
-  nn::Value target;
-};
-
+std::vector<CatalogueCase> allCases();
+/// These leave out the cases that are for their values alone.
 std::vector<ModuleCase> moduleCases();
 std::vector<CriterionCase> criterionCases();
 
