@@ -1,4 +1,4 @@
-"""Writes numpy.npz and numpy-compressed.npz into the current folder, for tests/tensor/files/numpy_test.cpp."""
+"""Writes the .npz files for tests/tensor/files/numpy_test.cpp into the current folder."""
 
 import zipfile
 
@@ -13,3 +13,14 @@ with zipfile.ZipFile("numpy.npz", "w") as archive:
 
 cube = np.asfortranarray(np.arange(24.0).reshape(2, 3, 4))
 np.savez_compressed("numpy-compressed.npz", cube=cube, flags=[True, False], scalar=2.5, none=np.zeros((0, 3)))
+
+# With this limit Python gives every size and offset in the 64-bit extension, as it does past 2 GiB.
+zipfile.ZIP64_LIMIT = 0  # type: ignore[attr-defined]
+np.savez(
+    "numpy-mixed.npz",
+    names=np.array(["cat", "dog"]),
+    objects=np.array([{}], dtype=object),
+    records=np.zeros(1, dtype=[("a", "<f4")]),
+    complex=np.array([1j]),
+    labels=np.array([3, 4]),
+)

@@ -1,8 +1,7 @@
 // Fills in ONNX's own schema, and writes it.
-#include "files/file.h"
-
 #include "graph.h"
 
+#include <wick/detail/file.h>
 #include <wick/detail/message.h>
 #include <wick/tensor/factories.h>
 

@@ -1,5 +1,5 @@
 // An IDX file: two zero bytes, the element type, the rank, each size in 4 bytes, and the elements, all big-endian.
-#include "files/file.h"
+#include "files/stored.h"
 
 #include <wick/detail/message.h>
 #include <wick/tensor/files.h>
@@ -89,7 +89,10 @@ Tensor readIdx(Stream stream) {
 }  // namespace
 
 Tensor loadIdx(const std::filesystem::path& path) {
-  return detail::readingFile(path, [&] { return readIdx(Stream(path)); });
+  return detail::readingFile(path, [&] {
+    detail::requireFormat(path, {detail::Format::Idx, detail::Format::Gzip});
+    return readIdx(Stream(path));
+  });
 }
 
 }  // namespace wick

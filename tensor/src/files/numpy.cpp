@@ -1,7 +1,7 @@
 // An .npy file: a magic string, a version, the header's length, the header as a Python dict, and the elements.
 // An .npz file is a ZIP archive of those.
 #include "files/formats.h"
-#include "files/zip.h"
+#include "files/stored.h"
 
 #include <wick/detail/message.h>
 #include <wick/detail/text.h>
@@ -17,6 +17,11 @@ constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr std::string_view kNpySuffix = ".npy";
 constexpr uint64_t kLongestNpyHeader = uint64_t{1} << 20;
 
+/// A sound array that no tensor can hold.
+struct ForeignArray : Error {
+  using Error::Error;
+};
+
 StoredType parseNpyType(std::string_view name) {
   using Kind = StoredType::Kind;
   std::string_view code = name;
@@ -24,9 +29,12 @@ StoredType parseNpyType(std::string_view name) {
   const bool bigEndian = name.starts_with('>');
   if (code == "b1" || code == "?") return {Kind::Unsigned, 1};
   if (code == "f2" || code == "f4" || code == "f8") return {Kind::Float, code[1] - '0', bigEndian};
-  require(!code.starts_with('O'), "it holds pickled Python objects, which wick does not read");
-  require(code.size() == 2 && code.find_first_of("iu") == 0 && code.find_first_of("1248") == 1, "its dtype '", name,
-          "' is not one that wick has. It reads booleans, integers, and floats of 16 to 64 bits.");
+  if (code.starts_with('O')) throw ForeignArray("it holds pickled Python objects, which wick does not read");
+  if (code.find_first_of("US") == 0) throw ForeignArray("it holds strings, which a tensor cannot");
+  if (code.size() != 2 || code.find_first_of("iu") != 0 || code.find_first_of("1248") != 1) {
+    throw ForeignArray(message(
+        "its dtype '", name, "' is not one that wick has. It reads booleans, integers, and floats of 16 to 64 bits."));
+  }
   return {code[0] == 'i' ? Kind::Signed : Kind::Unsigned, code[1] - '0', bigEndian};
 }
 
@@ -53,7 +61,7 @@ class NpyHeader {
     const std::string_view key = quoted();
     expect(":");
     if (key == "descr") {
-      require(!accept("["), "it is a structured array. Save each field as an array of its own.");
+      if (accept("[")) throw ForeignArray("it is a structured array. Save each field as an array of its own.");
       type = parseNpyType(quoted());
     } else if (key == "fortran_order") {
       fortranOrder = accept("True");
@@ -91,6 +99,8 @@ class NpyHeader {
       const auto [end, error] = std::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
       check(error == std::errc());
       at_ = end - text_.data();
+      if (values.rank() == Shape::kMaxRank)
+        throw ForeignArray(message("a tensor has at most ", Shape::kMaxRank, " dimensions"));
       values.push_back(value);
       accept("L");  // Python 2's long integers
       if (accept(",")) continue;
@@ -104,7 +114,7 @@ class NpyHeader {
   size_t at_ = 0;
 };
 
-/// `bytes` is all that `read` has.
+/// `bytes` is all that `read` has. Undefined if they are no .npy file.
 Tensor readNpyArray(const ByteSource& read, uint64_t bytes) {
   const auto take = [&](uint64_t count) {
     require(count <= bytes, "it is truncated: it ends within its header");
@@ -113,7 +123,7 @@ Tensor readNpyArray(const ByteSource& read, uint64_t bytes) {
     bytes -= count;
     return text;
   };
-  require(kNpyMagic.starts_with(take(std::min<uint64_t>(bytes, kNpyMagic.size()))), "it is not a NumPy .npy file");
+  if (bytes < kNpyMagic.size() || take(kNpyMagic.size()) != kNpyMagic) return {};
   const int version = static_cast<uint8_t>(take(2)[0]);
   require(version >= 1 && version <= 3, "its format has version ", version, ", and wick reads versions 1 to 3");
   uint32_t length = 0;
@@ -134,7 +144,9 @@ Tensor readNpyArray(const ByteSource& read, uint64_t bytes) {
   return readElements(read, *header.type, sizes).permute(backwards).contiguous();
 }
 
-void writeNpyArray(const ByteSink& write, const Tensor& tensor) {
+DType npyDTypeOf(const Tensor& tensor) { return tensor.dtype() == DType::BFloat16 ? DType::Float32 : tensor.dtype(); }
+
+std::string npyHeaderOf(const Tensor& tensor) {
   constexpr std::array<const char*, 7> kCodes = {"<f4", "<f8", "<f2", "<f4", "<i8", "<i4", "|u1"};
   constexpr size_t kAlignment = 64;
   std::string shape = toText(tensor.sizes());
@@ -145,45 +157,72 @@ void writeNpyArray(const ByteSink& write, const Tensor& tensor) {
   header.resize((header.size() / kAlignment + 1) * kAlignment, ' ');
   header.back() = '\n';
   header[8] = static_cast<char>(header.size() - 10);  // eight sizes fit in less than 256 bytes
+  return header;
+}
+
+void writeNpyArray(const ByteSink& write, const Tensor& tensor) {
+  const std::string header = npyHeaderOf(tensor);
   write(header.data(), header.size());
-  writeElements(write, tensor.dtype() == DType::BFloat16 ? tensor.to(DType::Float32) : tensor);
+  writeElements(write, tensor.to(npyDTypeOf(tensor)));
+}
+
+Tensor readNpzEntry(const InputFile& file, const ZipEntry& entry) {
+  // macOS adds notes to an archive, under the names of the files that they are about.
+  const bool namedAsArray = entry.name.ends_with(kNpySuffix) && !entry.name.starts_with("__MACOSX/");
+  Tensor tensor;
+  const uint32_t checksum = readZipEntry(file, entry, [&](const ByteSource& read) {
+    tensor = readNpyArray(read, entry.bytes);
+    if (!tensor.defined() && !namedAsArray) throw ForeignArray("it is not a NumPy .npy file");
+    require(tensor.defined(), "it is not a NumPy .npy file");
+  });
+  require(checksum == entry.checksum, "it is damaged: its checksum is wrong");
+  return tensor;
 }
 
 }  // namespace
 
-Tensor readNpy(const InputFile& file) { return readNpyArray(file.from(0), file.size()); }
+Tensor readNpy(const InputFile& file) {
+  Tensor tensor = readNpyArray(file.from(0), file.size());
+  require(tensor.defined(), file.size() < kNpyMagic.size() ? "it is truncated, or " : "it is ",
+          "not a NumPy .npy file");
+  return tensor;
+}
 
-TensorMap readNpz(const InputFile& file) {
-  const std::vector<ZipEntry> entries = listZip(file);
-  for (const ZipEntry& entry : entries) {
-    require(!entry.name.ends_with("/data.pkl"),
-            "it is a pickle from torch.save, which wick does not read. Write it with safetensors.torch.save_file.");
-  }
+TensorMap readNpz(const InputFile& file, Metadata& metadata) {
   TensorMap tensors;
-  for (const ZipEntry& entry : entries) {
-    // Archivers add folders, and macOS its own notes.
-    if (entry.name.ends_with('/') || entry.name.starts_with("__MACOSX/")) continue;
+  std::string firstSkipped;
+  for (const ZipEntry& entry : listZip(file)) {
+    if (entry.name.ends_with('/')) continue;  // a folder
+    const std::string name =
+        entry.name.substr(0, entry.name.size() - (entry.name.ends_with(kNpySuffix) ? kNpySuffix.size() : 0));
     try {
-      const size_t suffix = entry.name.ends_with(kNpySuffix) ? kNpySuffix.size() : 0;
-      Tensor& tensor = tensors[entry.name.substr(0, entry.name.size() - suffix)];
-      require(!tensor.defined(), "it is in the archive twice");
-      readZipEntry(file, entry, [&](const ByteSource& read) { tensor = readNpyArray(read, entry.bytes); });
+      require(tensors.emplace(name, readNpzEntry(file, entry)).second, "it is in the archive twice");
+    } catch (const ForeignArray& error) {
+      metadata[detail::kSkippedPrefix + name] = error.what();
+      if (firstSkipped.empty()) firstSkipped = message(detail::excerpt(entry.name), ": ", error.what());
     } catch (const Error& error) {
-      fail("\"", entry.name, "\": ", error.what());
+      fail(detail::excerpt(entry.name), ": ", error.what());
     }
   }
+  require(!tensors.empty() || firstSkipped.empty(), "it is a ZIP archive without an array that wick can read. ",
+          firstSkipped);
   return tensors;
 }
 
 Tensor loadNpy(const std::filesystem::path& path) {
-  return detail::readingFile(path, [&] { return readNpy(InputFile(path)); });
+  return detail::readingFile(path, [&] {
+    detail::requireFormat(path, {detail::Format::Npy});
+    return readNpy(InputFile(path));
+  });
 }
 
 TensorMap loadNpz(const std::filesystem::path& path) {
   return detail::readingFile(path, [&] {
+    detail::requireFormat(path, {detail::Format::Npz});
     const InputFile file(path);
     require(file.size() < 2 || file.read(0, 2) == "PK", "it is not a NumPy .npz file");
-    return readNpz(file);
+    Metadata skipped;
+    return readNpz(file, skipped);
   });
 }
 
@@ -201,7 +240,9 @@ void saveNpz(const TensorMap& tensors, const std::filesystem::path& path, const 
   for (const auto& named : tensors) {
     require(detail::isUtf8Text(named.first), "a tensor's name is not UTF-8 text");
     require(named.second.defined(), "tensor \"", named.first, "\" is undefined");
-    archive.add(message(named.first, kNpySuffix), options.compressed,
+    const uint64_t bytes =
+        npyHeaderOf(named.second).size() + named.second.nElement() * elementSize(npyDTypeOf(named.second));
+    archive.add(message(named.first, kNpySuffix), bytes, options.compressed,
                 [&](const ByteSink& write) { writeNpyArray(write, named.second); });
   }
   archive.commit();

@@ -48,6 +48,12 @@ Tensor readElements(const ByteSource& read, const StoredType& type, const Shape&
   return result;
 }
 
+void skipBytes(const ByteSource& read, uint64_t bytes) {
+  std::vector<char> chunk(std::min(bytes, uint64_t{1} << 16));
+  for (uint64_t at = 0; at < bytes; at += chunk.size())
+    read(chunk.data(), std::min<uint64_t>(chunk.size(), bytes - at));
+}
+
 void writeElements(const ByteSink& write, const Tensor& tensor) {
   const Tensor host = tensor.to(Device::cpu()).contiguous();
   write(addressOf(host), host.nElement() * elementSize(host.dtype()));
@@ -63,6 +69,11 @@ void requireUnpackable(uint64_t count, uint64_t width, uint64_t fileBytes) {
   const uint64_t limit = mostUnpackedBytes(fileBytes);
   require(count <= limit / width, "it would unpack to more than ", limit, " bytes, the limit for a compressed file of ",
           fileBytes, " bytes. If it is sound, store it without compression.");
+}
+
+void requireModestView(const Shape& sizes, DType dtype, uint64_t fileBytes) {
+  require(static_cast<uint64_t>(sizes.nElement()) <= mostUnpackedBytes(fileBytes) / elementSize(dtype), "its shape ",
+          sizes, " claims far more than the file holds");
 }
 
 }  // namespace wick

@@ -1,15 +1,9 @@
 // Elements as files hold them.
 #pragma once
 
-#include <wick/tensor/tensor.h>
-
-#include <functional>
+#include <wick/detail/file.h>
 
 namespace wick {
-
-/// Fills `to` with the next `bytes` of a file, or throws.
-using ByteSource = std::function<void(void* to, uint64_t bytes)>;
-using ByteSink = std::function<void(const void* from, uint64_t bytes)>;
 
 struct StoredType {
   enum class Kind { Float, BrainFloat, Signed, Unsigned };
@@ -25,6 +19,9 @@ struct StoredType {
 /// Reads a row-major tensor, and converts it where it lies. The caller has checked that the file can hold it.
 Tensor readElements(const ByteSource& read, const StoredType& type, const Shape& sizes);
 
+/// Reads `bytes` and drops them.
+void skipBytes(const ByteSource& read, uint64_t bytes);
+
 /// Gives the elements of `tensor`, from any device, in row-major order.
 void writeElements(const ByteSink& write, const Tensor& tensor);
 
@@ -32,5 +29,8 @@ void writeElements(const ByteSink& write, const Tensor& tensor);
 uint64_t mostUnpackedBytes(uint64_t fileBytes);
 /// Throws if `count` items of `width` bytes are past it.
 void requireUnpackable(uint64_t count, uint64_t width, uint64_t fileBytes);
+/// An expanded tensor is only a view, but whoever saves or copies it needs room for all its elements. Throws if those
+/// are past the same limit.
+void requireModestView(const Shape& sizes, DType dtype, uint64_t fileBytes);
 
 }  // namespace wick

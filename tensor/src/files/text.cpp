@@ -1,5 +1,4 @@
-#include "files/file.h"
-
+#include <wick/detail/file.h>
 #include <wick/detail/message.h>
 #include <wick/detail/text.h>
 #include <wick/tensor/files.h>

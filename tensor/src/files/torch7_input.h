@@ -1,6 +1,6 @@
 #pragma once
 
-#include "files/file.h"
+#include "files/stored.h"
 
 namespace wick {
 

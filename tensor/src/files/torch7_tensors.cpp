@@ -1,5 +1,6 @@
 // Names the tensors of a Torch7 file by the keys that lead to them.
 #include "files/formats.h"
+#include "files/stored.h"
 
 #include <wick/detail/text.h>
 #include <wick/detail/torch7.h>
@@ -70,10 +71,7 @@ class TensorFinder {
 
   void add(std::string name, const t7::Value& value) try {
     const detail::StoredTensor stored = file_.tensor(value);
-    // An expanded tensor is a view here, but whoever saves or copies it needs room for all its elements.
-    require(
-        static_cast<uint64_t>(stored.sizes.nElement()) <= mostUnpackedBytes(file_.bytes()) / elementSize(stored.dtype),
-        "its shape ", stored.sizes, " claims far more than the file holds");
+    requireModestView(stored.sizes, stored.dtype, file_.bytes());
     while (!found_.emplace(name, stored).second) name += message("#", found_.size());
   } catch (const Error& error) {
     fail("tensor ", detail::excerpt(name), ": ", error.what());

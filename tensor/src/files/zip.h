@@ -1,8 +1,9 @@
-// ZIP archives, as far as NumPy uses them: stored or deflated entries, and the 64-bit extension.
+// ZIP archives, as far as NumPy and PyTorch use them: stored or deflated entries, and the 64-bit extension.
 #pragma once
 
-#include "files/file.h"
-#include "files/stored.h"
+#include <wick/detail/file.h>
+
+#include <memory>
 
 namespace wick {
 
@@ -17,20 +18,28 @@ struct ZipEntry {
 
 /// The entries. Together they are no larger than the file may unpack to.
 std::vector<ZipEntry> listZip(const InputFile& file);
-/// Lets `consume` read the entry, which it must do to the end, and then verifies the checksum.
-void readZipEntry(const InputFile& file, const ZipEntry& entry, const std::function<void(const ByteSource&)>& consume);
+/// Lets `consume` read from the start of the entry, and then reads the rest and returns the checksum of it all.
+uint32_t readZipEntry(const InputFile& file, const ZipEntry& entry,
+                      const std::function<void(const ByteSource&)>& consume);
 
 class ZipWriter {
  public:
-  explicit ZipWriter(const std::filesystem::path& path) : file_(path) {}
+  using Producer = std::function<void(const ByteSink&)>;
 
-  void add(const std::string& name, bool deflated, const std::function<void(const ByteSink&)>& produce);
+  explicit ZipWriter(const std::filesystem::path& path);
+  ~ZipWriter();
+
+  /// `produce` gives `bytes`, and may be called twice. An entry is stored as it is if it would shrink so much that
+  /// `listZip` refused the archive.
+  void add(const std::string& name, uint64_t bytes, bool compressed, const Producer& produce);
   void commit();
 
  private:
+  class Archive;
+
   OutputFile file_;
-  uint64_t size_ = 0;
-  std::vector<ZipEntry> entries_;
+  std::unique_ptr<Archive> archive_;
+  uint64_t unpacked_ = 0;
 };
 
 }  // namespace wick

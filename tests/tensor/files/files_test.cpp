@@ -176,9 +176,8 @@ TEST_CASE("mutated files are read or refused, and nothing else") {
   CHECK(refused < 1500);
 }
 
-TEST_CASE("the MNIST files are read") {
+SHARED_DATA_TEST("the MNIST files are read") {
   const std::filesystem::path folder = sharedData("data/mnist");
-  if (folder.empty()) return;
   CHECK(loadIdx(folder / "t10k-images-idx3-ubyte.gz").sizes() == Shape{10000, 28, 28});
   CHECK_EQUAL(loadIdx(folder / "t10k-labels-idx1-ubyte.gz").narrow(0, 0, 5), tensor({7, 2, 1, 0, 4}));
 }

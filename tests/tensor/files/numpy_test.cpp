@@ -1,4 +1,5 @@
 #include "support/support.h"
+#include "tensor/files/archive.h"
 
 using namespace test;
 using namespace std::string_literals;
@@ -101,14 +102,60 @@ TEST_CASE("a bad .npz file is refused with its name and the cause") {
   bytes[bytes.find("\x80\x3F")] ^= 1;
   CHECK_ERROR(load(bytes), "\"w.npy\"", "checksum");
 
-  // The directory gives an entry's unpacked size 4 bytes after its name.
+  // The directory gives an entry's unpacked size 22 bytes before its name.
   saveNpz({{"w", ones({4})}}, folder / "packed", {.compressed = true});
   bytes = readFile(folder / "packed");
-  bytes[bytes.rfind("w.npy") + 5 + 4 + 4] = 1;
+  bytes[bytes.rfind("w.npy") - 22 + 3] = 0x7F;
   CHECK_ERROR(load(bytes), "would unpack to more than");
+  CHECK_ERROR(load(zipOf({{"w.npy", "not an array"}})), "\"w.npy\"", "not a NumPy .npy file");
+  CHECK_ERROR(load(zipOf({{"cat.jpg", "not an array"}})), "without an array", "\"cat.jpg\"");
   CHECK_ERROR(saveNpz({{"\xFF", ones({1})}}, folder / "out"), "UTF-8");
   CHECK_ERROR(saveNpz({{"a", ones({1})}, {"b", Tensor()}}, folder / "out"), "\"b\" is undefined");
   CHECK(!std::filesystem::exists(folder / "out"));
+}
+
+TEST_CASE("what an .npz file holds besides numbers is passed over, and listed") {
+  CHECK_EQUAL(loadNpz(kNumpyData / "numpy-mixed.npz").at("labels"), tensor({3, 4}));
+  Metadata skipped;
+  CHECK(loadTensors(kNumpyData / "numpy-mixed.npz", skipped).size() == 1);
+  CHECK(skipped.size() == 4);
+  for (const auto& [name, reason] :
+       Metadata{{"names", "strings"}, {"objects", "pickled"}, {"records", "structured"}, {"complex", "c16"}}) {
+    CHECK(skipped["wick.skipped." + name].find(reason) != std::string::npos);
+  }
+
+  const TemporaryFolder folder;
+  saveNpy(ones({1}), folder / "x");
+  writeFile(
+      folder / "zip",
+      zipOf({{"d/", ""}, {"d/x.npy", readFile(folder / "x")}, {"README", "hi"}, {"__MACOSX/d/._x.npy", "notes on x"}}));
+  CHECK(loadTensors(folder / "zip", skipped).contains("d/x"));
+  CHECK(skipped.contains("wick.skipped.README"));
+}
+
+TEST_CASE("an .npz file that 0.1.0 wrote is read") {
+  const TensorMap arrays = loadNpz(kNumpyData / "numpy-from-0.1.0.npz");
+  CHECK_EQUAL(arrays.at("a"), arange(6).view({2, 3}));
+  CHECK_EQUAL(arrays.at("b"), ones({100}));
+}
+
+TEST_CASE("an .npz entry that would shrink past the reader's limit is stored as it is") {
+  const TemporaryFolder folder;
+  // Together they are past 256 MiB and 100 times their compressed size. The first alone is not.
+  const Tensor first = zeros({int64_t{1} << 20}, DType::UInt8);
+  const Tensor second = zeros({int64_t{300} << 20}, DType::UInt8);
+  saveNpz({{"a", first}, {"b", second}}, folder / "zeros", {.compressed = true});
+  CHECK(std::filesystem::file_size(folder / "zeros") < second.nElement() + first.nElement() / 10);
+  CHECK(loadNpz(folder / "zeros").at("b").sizes() == second.sizes());
+}
+
+TEST_CASE("an .npz file holds more arrays than ZIP's count of 16 bits") {
+  const TemporaryFolder folder;
+  const Tensor x = ones({1});
+  TensorMap tensors;
+  while (tensors.size() < 65540) tensors[std::to_string(tensors.size())] = x;
+  saveNpz(tensors, folder / "many");
+  CHECK(loadNpz(folder / "many").size() == tensors.size());
 }
 
 TEST_CASE("mutated NumPy files are read or refused, and nothing else") {

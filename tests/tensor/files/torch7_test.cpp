@@ -143,9 +143,8 @@ TEST_CASE("mutated Torch7 files are read or refused, and nothing else") {
   CHECK(refused < 600);
 }
 
-TEST_CASE("objects that Torch7 itself wrote give their tensors, or say that they have none") {
+SHARED_DATA_TEST("objects that Torch7 itself wrote give their tensors, or say that they have none") {
   const std::filesystem::path folder = sharedData("data/torch7/objects");
-  if (folder.empty()) return;
   CHECK_CLOSE(loadTensors(folder / "doubletensor.t7").at("tensor"), tensor({1, 2, 3, 4, 5, 6.9}, {2, 3}));
   CHECK(loadTensors(folder / "floattensor.t7").at("tensor").sizes() == Shape{2, 3, 4});
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {

@@ -18,10 +18,34 @@ auto readingFile(const std::filesystem::path& path, const Read& read, const char
   fail("cannot ", verb, " ", path.string(), ": out of memory");
 }
 
-enum class Format { Safetensors, Npy, Npz, Torch7 };
+enum class Format {
+  Safetensors,
+  Npy,
+  Npz,  ///< or any other ZIP archive
+  Torch7,
+  PyTorch,
+  ShardIndex,
+  Onnx,
+  Idx,
+  Gzip,
+  Json,
+  // wick reads none of the rest, and only says what they are.
+  OldPyTorch,
+  PyTorchProgram,
+  Pickle,
+  Hdf5,
+  GitLfsPointer,
+  Unknown,
+};
 
-/// By the file's first bytes. What looks like none of them is left for the safetensors reader to refuse.
-Format formatOf(const std::filesystem::path& path);
+/// By the file's content.
+WICK_EXPORT Format formatOf(const std::filesystem::path& path);
+/// The file's format, which must be `readable`: the Error says what else it is, and what reads that. A file of no known
+/// format counts as the first, so that its reader says what is wrong with it.
+WICK_EXPORT Format requireFormat(const std::filesystem::path& path, std::initializer_list<Format> readable);
+
+/// In a file's Metadata, this and the name of something that was passed over give the reason.
+constexpr const char* kSkippedPrefix = "wick.skipped.";
 
 /// A tensor that is still in its file.
 struct StoredTensor {
@@ -33,6 +57,8 @@ using StoredTensors = std::map<std::string, StoredTensor>;
 
 /// Reads and checks the header of a safetensors file, which stays open for the tensors.
 StoredTensors openSafetensors(const std::filesystem::path& path, Metadata& metadata);
+/// The same for any file that `loadTensors` takes, except that NumPy's and Torch7's are read at once.
+StoredTensors openTensors(const std::filesystem::path& path, Metadata& metadata);
 
 /// While it lives, this thread's new CPU tensors are zeros that take no memory until they are written to, and nothing
 /// is drawn from the default generator into them.
