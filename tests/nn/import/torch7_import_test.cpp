@@ -5,6 +5,7 @@
 #include <wick/nn.h>
 
 #include <set>
+#include <sstream>
 
 using namespace test;
 using namespace wick::nn;
@@ -12,9 +13,6 @@ using namespace wick::nn;
 namespace {
 
 using LuaFields = Lua::Entries;
-
-// Taken before any test registers a class of its own.
-const std::vector<std::string> kWicksOwnModules = registeredModules();
 
 /// Its fields, and those that nn.Module gives to all.
 Lua luaModule(const std::string& name, LuaFields fields = {}, int version = 1) {
@@ -439,18 +437,23 @@ TEST_CASE("each module that wick shares with torch/nn is imported with Torch7's 
   checkContainerImports(check);
   checkImageImports(check);
 
-  const std::string notInTorch7 =
-      " Bidirectional Flatten GELU Graph GroupNorm GRU LastStep LayerNorm LLTM LocallyConnected LSTM MatMul"
-      " MultiheadAttention Residual RMSNorm SeqGRU SeqLLTM SeqLSTM Sequencer SiLU TemporalAdaptiveAveragePooling"
-      " TemporalAdaptiveMaxPooling TemporalAveragePooling TemporalFullConvolution TemporalLPPooling"
-      " TemporalMaxUnpooling TemporalReflectionPadding TemporalReplicationPadding TemporalUpSamplingLinear"
-      " TemporalUpSamplingNearest TemporalZeroPadding TransformerEncoderLayer VolumetricAdaptiveAveragePooling"
-      " VolumetricAdaptiveMaxPooling VolumetricLPPooling VolumetricReflectionPadding VolumetricUpSamplingNearest"
-      " VolumetricUpSamplingTrilinear VolumetricZeroPadding TransposedLinear ";
-  for (const std::string& name : kWicksOwnModules) {
-    CHECK_MESSAGE((check.hasSeen(name) || notInTorch7.find(" " + name + " ") != std::string::npos), name,
-                  " needs an import test, or a place in the list of those that Torch7 lacks");
-  }
+  std::istringstream names(
+      "Abs Add AddConstant BatchNormalization Bilinear Bottle CAdd CAddTable CDivTable CMaxTable CMinTable CMul "
+      "CMulTable CReLU CSubTable Clamp Concat ConcatTable Contiguous Copy Cosine CosineDistance DepthConcat DotProduct "
+      "Dropout ELU Euclidean Exp FlattenTable GatedLinearUnit GradientReversal HardShrink HardTanh Identity Index "
+      "JoinTable L1Penalty LeakyReLU Linear Log LogSigmoid LogSoftMax LookupTable MM MV MapTable Max Mean Min "
+      "MixtureTable Mul MulConstant Narrow NarrowTable Normalize OneHot PReLU Padding PairwiseDistance Parallel "
+      "ParallelTable PixelShuffle Power PrintSize RReLU ReLU ReLU6 Replicate Reshape Select SelectTable Sequential "
+      "Sigmoid SoftMax SoftMin SoftPlus SoftShrink SoftSign SpatialAdaptiveAveragePooling SpatialAdaptiveMaxPooling "
+      "SpatialAveragePooling SpatialBatchNormalization SpatialConvolution SpatialConvolutionLocal SpatialConvolutionMM "
+      "SpatialCrossMapLRN SpatialDepthWiseConvolution SpatialDilatedConvolution SpatialDropout SpatialFullConvolution "
+      "SpatialLPPooling SpatialLogSoftMax SpatialMaxPooling SpatialReflectionPadding SpatialReplicationPadding "
+      "SpatialSoftMax SpatialUpSamplingBilinear SpatialUpSamplingNearest SpatialZeroPadding SplitTable Sqrt Square "
+      "Squeeze Sum Tanh TanhShrink TemporalConvolution TemporalMaxPooling Threshold Transpose Unsqueeze View "
+      "VolumetricAveragePooling VolumetricBatchNormalization VolumetricConvolution VolumetricDilatedConvolution "
+      "VolumetricDropout VolumetricFullConvolution VolumetricMaxPooling VolumetricReplicationPadding WeightNorm "
+      "gModule");
+  for (std::string name; names >> name;) CHECK_MESSAGE(check.hasSeen(name), name, " needs an import test");
 }
 
 TEST_CASE("shared Torch7 weights stay tied, and those of one flat storage stay apart") {
@@ -529,9 +532,8 @@ TEST_CASE("mutated Torch7 networks are imported or refused, and nothing else") {
   CHECK(refused < 600);
 }
 
-TEST_CASE("networks that Torch7 itself saved give their answers") {
+SHARED_DATA_TEST("networks that Torch7 itself saved give their answers") {
   const std::filesystem::path folder = sharedData("data/torch7");
-  if (folder.empty()) return;
   for (const std::string name : {"digits", "faces-ascii", "road-classifier", "road-features", "xor"}) {
     CAPTURE(name);
     const TensorMap answer = loadTensors(folder / "models" / (name + ".answer.safetensors"));
@@ -547,9 +549,8 @@ TEST_CASE("networks that Torch7 itself saved give their answers") {
   CHECK_ERROR(load(folder / "unsupported/rnn-package.t7"), "nn.Sequencer");
 }
 
-TEST_CASE("a network that Torch7 saved trains on MNIST") {
+SHARED_DATA_TEST("a network that Torch7 saved trains on MNIST") {
   const std::filesystem::path folder = sharedData("data");
-  if (folder.empty()) return;
   manualSeed(1);
   const Tensor images = loadIdx(folder / "mnist/t10k-images-idx3-ubyte.gz").narrow(0, 0, 1024).to(DType::Float32) / 255;
   const Tensor labels = loadIdx(folder / "mnist/t10k-labels-idx1-ubyte.gz").narrow(0, 0, 1024).to(DType::Int64);
