@@ -53,9 +53,7 @@ Format formatOfArchive(const InputFile& file) {
 
 bool isOneOf(char c, std::string_view set) { return set.find(c) != set.npos; }
 
-}  // namespace
-
-Format detail::formatOf(const std::filesystem::path& path) {
+Format formatByContent(const std::filesystem::path& path) {
   const InputFile file(path);
   const std::string start = file.read(0, std::min<uint64_t>(file.size(), 256));
   // A safetensors file starts with a length, whose low bytes can look like anything.
@@ -82,8 +80,15 @@ Format detail::formatOf(const std::filesystem::path& path) {
   return text.find("weight_map") != text.npos ? Format::ShardIndex : Format::Json;
 }
 
+}  // namespace
+
+Format detail::formatOf(const std::filesystem::path& path) {
+  const Format format = formatByContent(path);
+  return format == Format::Unknown ? Format::Safetensors : format;
+}
+
 Format detail::requireFormat(const std::filesystem::path& path, std::initializer_list<Format> readable) {
-  const Format format = formatOf(path);
+  const Format format = formatByContent(path);
   if (format == Format::Unknown) return *readable.begin();
   require(std::find(readable.begin(), readable.end(), format) != readable.end(), "it is ", whatItIs(format));
   return format;
