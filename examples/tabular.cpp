@@ -5,6 +5,7 @@
 #include <wick/nn.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <iostream>
 #include <sstream>
@@ -23,6 +24,7 @@ struct Settings {
   std::string ignored;
   bool regression = false;
   bool fillMissing = false;
+  bool exactLabels = false;
   std::string separator = "auto";
   std::string decimal = "auto";
   std::string header = "auto";
@@ -31,11 +33,27 @@ struct Settings {
 };
 
 data::Csv readTable(const Settings& settings) {
-  data::CsvOptions options{.skipLines = settings.skipLines, .allowMissing = settings.fillMissing};
-  if (settings.separator != "auto") options.separator = settings.separator == "tab" ? '\t' : settings.separator[0];
+  data::CsvOptions options{
+      .skipLines = settings.skipLines, .allowMissing = settings.fillMissing, .exactLabels = settings.exactLabels};
+  if (settings.separator != "auto")
+    options.separator = settings.separator == "tab"     ? '\t'
+                        : settings.separator == "space" ? ' '
+                                                        : settings.separator[0];
   if (settings.decimal != "auto") options.decimal = settings.decimal[0];
   if (settings.header != "auto") options.header = settings.header == "yes";
   return data::Csv(settings.path, options);
+}
+
+void printPassedOver(const data::Csv& csv) {
+  constexpr std::array kNames{"skipped", "blank", "a title", "units", "the header again", "totals", "a note"};
+  for (const data::Csv::PassedOver& lines : csv.passedOver()) {
+    std::string text = lines.text;
+    std::replace_if(
+        text.begin(), text.end(), [](unsigned char c) { return c < ' '; }, ' ');
+    std::cout << "passing over line" << (lines.count > 1 ? "s " : " ") << lines.line
+              << (lines.count > 1 ? " to " + std::to_string(lines.line + lines.count - 1) : "") << " ("
+              << kNames.at(static_cast<size_t>(lines.kind)) << ")" << (text.empty() ? "" : ": ") << text << "\n";
+  }
 }
 
 std::string nameOf(const data::Csv& csv, int64_t column) {
@@ -51,7 +69,24 @@ int64_t findColumn(const data::Csv& csv, const std::string& name) {
   return csv.column(name);
 }
 
-/// A number is one feature, and a text has one for each of its values. `legend` gets a line for each.
+/// Codes such as a ticket's are partly numbers. A rare word among numbers is more likely a slip, which is an error.
+bool holdsQuantities(const data::Csv& csv, int64_t column) {
+  return csv.isNumeric(column) && csv.countText(column) <= std::max<int64_t>(1, csv.nRows() / 50);
+}
+
+/// The rows whose target is not missing: a number that is not NaN, or a label that is not -1.
+Tensor rowsWithTarget(const Tensor& targets, bool regression) {
+  std::vector<int64_t> rows;
+  for (int64_t row = 0; row < targets.size(0); ++row) {
+    const double value = targets[row].item();
+    if (regression ? !std::isnan(value) : value >= 0) rows.push_back(row);
+  }
+  if (rows.size() < 5) throw Error("the table has too few rows with a target: one in five is held out");
+  return fromData(rows, {std::ssize(rows)});
+}
+
+/// A number is one feature. A text has one for each of its values, which are all 0 where it is missing. `legend` gets a
+/// line for each.
 Tensor readFeatures(const data::Csv& csv, const std::vector<int64_t>& leftOut, std::string& legend) {
   std::vector<Tensor> features;
   for (int64_t column = 0; column < csv.nColumns(); ++column) {
@@ -59,12 +94,13 @@ Tensor readFeatures(const data::Csv& csv, const std::vector<int64_t>& leftOut, s
     if (std::count(leftOut.begin(), leftOut.end(), column) > 0) continue;
     if (column == 0 && csv.names()[0].empty() && !csv.names().back().empty()) {
       std::cout << "leaving out " << name << ", which has no name and so is taken for an index\n";
-    } else if (csv.isNumeric(column)) {
+    } else if (holdsQuantities(csv, column)) {
       features.push_back(csv.numbers({column}));
       legend += "input\t" + name + "\n";
-    } else if (const data::Labels labels = csv.labels(column);
-               std::ssize(labels.classes) <= std::min(kMostCategories, csv.nRows() / 2)) {
-      features.push_back(indexSelect(eye(std::ssize(labels.classes)), 0, labels.indices));
+    } else if (const data::Labels labels = csv.labels(column); labels.classes.empty()) {
+      std::cout << "leaving out " << name << ", which is empty\n";
+    } else if (const int64_t count = std::ssize(labels.classes); count <= std::min(kMostCategories, csv.nRows() / 2)) {
+      features.push_back(indexSelect(eye(count + 1), 0, labels.indices + 1).narrow(1, 1, count));
       for (const std::string& value : labels.classes) legend.append("input\t" + name).append(" = " + value + "\n");
     } else {
       std::cout << "leaving out " << name << ", which is text with " << labels.classes.size() << " values\n";
@@ -98,7 +134,7 @@ nn::Sequential rescaling(const Tensor& scale, const Tensor& shift) {
 void train(const Settings& settings, examples::Run& run) {
   run.setUp("tabular");
   const data::Csv csv = readTable(settings);
-  if (csv.nRows() < 5) throw Error(settings.path + " has too few rows: one in five is held out");
+  printPassedOver(csv);
   const int64_t target = settings.target.empty() ? csv.nColumns() - 1 : findColumn(csv, settings.target);
   std::vector<int64_t> leftOut{target};
   std::istringstream ignored(settings.ignored);
@@ -108,20 +144,24 @@ void train(const Settings& settings, examples::Run& run) {
   const Tensor features = readFeatures(csv, leftOut, legend);
   const data::Labels labels = settings.regression ? data::Labels() : csv.labels(target);
   const Tensor targets = settings.regression ? csv.numbers({target}) : labels.indices;
-  if (std::isnan(sum(targets).item())) throw Error(nameOf(csv, target) + " has missing values, and it is the target");
-  if (csv.isNumeric(target) && std::ssize(labels.classes) > csv.nRows() / 2) {
+  const Tensor rows = rowsWithTarget(targets, settings.regression);
+  const int64_t count = rows.size(0);
+  if (count < csv.nRows())
+    std::cout << "leaving out the rows with no " << nameOf(csv, target) << ": " << csv.nRows() - count << " of "
+              << csv.nRows() << "\n";
+  if (csv.isNumeric(target) && std::ssize(labels.classes) > count / 2) {
     throw Error(nameOf(csv, target) + " has " + std::to_string(labels.classes.size()) +
                 " different numbers. Use --regression, or choose another --target.");
   }
   for (const std::string& name : labels.classes) legend += "output\t" + name + "\n";
   if (settings.regression) legend += "output\t" + nameOf(csv, target) + "\n";
   const int64_t outputs = settings.regression ? 1 : std::ssize(labels.classes);
-  std::cout << csv.nRows() << " rows, " << features.size(1) << " features; the target is " << nameOf(csv, target)
+  std::cout << count << " rows, " << features.size(1) << " features; the target is " << nameOf(csv, target)
             << (settings.regression ? "" : ", with " + std::to_string(outputs) + " classes") << "\n";
 
-  const Tensor order = randperm(csv.nRows());
-  const Tensor testRows = order.narrow(0, 0, csv.nRows() / 5);
-  const Tensor trainRows = order.narrow(0, testRows.size(0), csv.nRows() - testRows.size(0));
+  const Tensor order = indexSelect(rows, 0, randperm(count));
+  const Tensor testRows = order.narrow(0, 0, count / 5);
+  const Tensor trainRows = order.narrow(0, testRows.size(0), count - testRows.size(0));
   if (settings.fillMissing) fillGaps(features, trainRows);
   const Tensor x = indexSelect(features, 0, trainRows);
   const Tensor y = indexSelect(targets, 0, trainRows);
@@ -174,8 +214,11 @@ int main(int argc, char** argv) {
   flags.add("--target", settings.target, "The column to predict, by name or by number from 1; by default the last");
   flags.add("--ignore", settings.ignored, "Columns to leave out, with commas between them");
   flags.add("--regression", settings.regression, "Predict a number, not a class");
-  flags.add("--fill-missing", settings.fillMissing, "Put a column's mean in the place of a missing number");
-  flags.add("--separator", settings.separator, "What is between cells", {"auto", ",", ";", "|", "tab"});
+  flags.add(
+      "--fill-missing", settings.fillMissing,
+      "Put a column's mean in the place of a missing number, allow missing text, and leave out rows with no target");
+  flags.add("--exact-labels", settings.exactLabels, "Take each spelling of a label for a class of its own, also NA");
+  flags.add("--separator", settings.separator, "What is between fields", {"auto", ",", ";", "|", "tab", "space"});
   flags.add("--decimal", settings.decimal, "The decimal mark", {"auto", ".", ","});
   flags.add("--header", settings.header, "Whether a row names the columns", {"auto", "yes", "no"});
   flags.add("--skip-lines", settings.skipLines, "Lines to pass over at the top", 0);

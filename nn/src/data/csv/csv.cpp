@@ -1,5 +1,6 @@
-#include "data/csv/cells.h"
+#include "data/csv/fields.h"
 #include "data/csv/grid.h"
+#include "data/csv/separator.h"
 
 #include <wick/data/csv.h>
 #include <wick/detail/loading.h>
@@ -15,30 +16,50 @@ namespace {
 
 using wick::detail::excerpt;
 
-/// What the cells of a column say about its decimal mark.
+/// What the fields of a column say about its decimal mark.
 struct MarkVotes {
-  void count(std::string_view cell, size_t row) {
-    if (cell.find_first_of(".,") == std::string_view::npos) {
-      whole = whole || !cell.empty();
+  void count(std::string_view field, size_t row) {
+    if (field.find_first_of(".,") == std::string_view::npos) {
+      whole = whole || !field.empty();
       return;
     }
-    const bool byPoint = csv::numberIn(cell, '.').has_value();
-    const bool byComma = csv::numberIn(cell, ',').has_value();
+    const bool byPoint = csv::numberIn(field, '.').has_value();
+    const bool byComma = csv::numberIn(field, ',').has_value();
     if (byPoint != byComma) ++(byPoint ? point : comma);
     if (byPoint && byComma && !unclearRow) unclearRow = row;
   }
 
   int64_t point = 0;
   int64_t comma = 0;
-  bool whole = false;                ///< some cell has no mark
+  bool whole = false;                ///< some field has no mark
   std::optional<size_t> unclearRow;  ///< the first like "1,234"
 };
 
 /// Spellings with the same key are one class. Short codes such as "a" and "A" stay apart.
-std::string classKey(std::string_view cell, bool exact) {
-  std::string key = csv::folded(cell);
+std::string classKey(std::string_view field, bool exact) {
+  std::string key = csv::folded(field);
   if (key.ends_with('.')) key.pop_back();
-  return !exact && (key.size() > 2 || key == "no") ? key : csv::normalised(cell);
+  return !exact && (key.size() > 2 || key == "no") ? key : csv::normalised(field);
+}
+
+csv::Records recordsOf(std::string& text, const CsvOptions& options) {
+  size_t start = 0;
+  int64_t line = 1;
+  const auto skipLine = [&] {
+    start = std::min(text.find('\n', start), text.size() - 1) + 1;
+    ++line;
+  };
+  while (line <= options.skipLines && start < text.size()) skipLine();
+  std::optional<char> separator = options.separator;
+  // Excel's way to name the separator.
+  if (text.compare(start, 4, "sep=") == 0 && text.find('\n', start) == start + 5 && (text[start + 4] & 0x80) == 0) {
+    separator = separator.value_or(text[start + 4]);
+    skipLine();
+  }
+  csv::Records records{csv::findSeparator(std::string_view(text).substr(start), separator)};
+  if (line > 1) records.passedOver.push_back({Csv::PassedOver::Kind::Skipped, 1, line - 1});
+  csv::splitRecords(text, start, line, records);
+  return records;
 }
 
 }  // namespace
@@ -47,18 +68,18 @@ struct Csv::Content {
   Content(const std::filesystem::path& path, const CsvOptions& options)
       : path(path), options(options), text(loadText(path)) {
     wick::detail::readingFile(path, [&] {
-      csv::Records records = csv::splitRecords(text, options.separator, options.skipLines);
-      separator = records.separator;
-      grid = csv::findGrid(std::move(records), options.header);
+      csv::Records records = recordsOf(text, options);
+      separator = records.separator.character;
+      grid = csv::findGrid(std::move(records), options);
       votes.resize(grid.names.size());
       for (size_t row = 0; row < grid.rows.size() && !options.decimal; ++row) {
-        for (size_t column = 0; column < votes.size(); ++column) votes[column].count(cell(row, column), row);
+        for (size_t column = 0; column < votes.size(); ++column) votes[column].count(field(row, column), row);
       }
     });
     for (const MarkVotes& column : votes) pointsOverCommas += column.point - column.comma;
   }
 
-  std::string_view cell(size_t row, size_t column) const { return grid.rows[row].cells[column]; }
+  std::string_view field(size_t row, size_t column) const { return grid.rows[row].fields[column]; }
 
   size_t wrap(int64_t column) const {
     const int64_t count = std::ssize(grid.names);
@@ -69,20 +90,20 @@ struct Csv::Content {
 
   [[noreturn]] void failAt(size_t row, size_t column, const std::string& problem) const {
     int64_t line = grid.rows[row].line;
-    for (size_t i = 0; i < column; ++i) line += std::count(cell(row, i).begin(), cell(row, i).end(), '\n');
+    for (size_t i = 0; i < column; ++i) line += std::count(field(row, i).begin(), field(row, i).end(), '\n');
     const std::string& name = grid.names[column];
     fail("cannot read ", path.string(), ": line ", line, ", column ", column + 1,
          name.empty() ? "" : " (" + excerpt(name) + ")", ": ", problem);
   }
 
-  /// By the column's own cells, or else by the file's.
+  /// By the column's own fields, or else by the file's.
   char decimalOf(size_t column) const {
     if (options.decimal) return *options.decimal;
     const MarkVotes& own = votes[column];
     const int64_t lead = own.point != own.comma ? own.point - own.comma : pointsOverCommas;
     if (lead != 0 || !own.unclearRow) return lead < 0 ? ',' : '.';
     // Every mark has three digits after it. Beside numbers without one, it may well group thousands.
-    const std::string_view unclear = cell(*own.unclearRow, column);
+    const std::string_view unclear = field(*own.unclearRow, column);
     const bool point = unclear.find('.') != std::string_view::npos;
     if (point && (separator != ';' || !own.whole)) return '.';
     if (!point && separator == ';' && !own.whole) return ',';
@@ -91,10 +112,10 @@ struct Csv::Content {
   }
 
   double numberAt(size_t row, size_t column, char decimal, double largest) const {
-    const std::string_view content = cell(row, column);
+    const std::string_view content = field(row, column);
     if (csv::isMissing(content)) {
       if (options.allowMissing) return NAN;
-      failAt(row, column, content.empty() ? "the cell is empty" : "the value is missing: " + excerpt(content));
+      failAt(row, column, content.empty() ? "the field is empty" : "the value is missing: " + excerpt(content));
     }
     const std::optional<double> number = csv::numberIn(content, decimal);
     if (number && std::abs(*number) <= largest) return *number;
@@ -136,10 +157,10 @@ int64_t Csv::column(std::string_view name) const {
   std::vector<int64_t> exact;
   std::vector<int64_t> alike;
   std::string known;
-  const std::string wanted = csv::folded(csv::trimmed(name));
+  const std::string wanted = csv::caseless(csv::trimmed(name));
   for (int64_t i = 0; i < nColumns(); ++i) {
     if (names()[i] == name) exact.push_back(i);
-    if (csv::folded(names()[i]) == wanted) alike.push_back(i);
+    if (csv::caseless(names()[i]) == wanted) alike.push_back(i);
     if (i <= 20) known += (i == 0 ? "" : ", ") + (i < 20 ? excerpt(names()[i]) : "...");
   }
   const std::vector<int64_t>& found = exact.empty() ? alike : exact;
@@ -149,6 +170,12 @@ int64_t Csv::column(std::string_view name) const {
 }
 
 bool Csv::isNumeric(int64_t column) const { return csv::isMostlyNumbers(content_->grid.rows, content_->wrap(column)); }
+
+int64_t Csv::countText(int64_t column) const {
+  const size_t at = content_->wrap(column);
+  return std::ranges::count_if(
+      content_->grid.rows, [&](const csv::Record& row) { return !csv::isMissing(row[at]) && !csv::isNumber(row[at]); });
+}
 
 Tensor Csv::numbers(const std::vector<int64_t>& columns, DType dtype) const {
   require(isFloating(dtype), "Csv::numbers: the dtype must be floating, not ", dtype);
@@ -178,20 +205,26 @@ Labels Csv::labels(int64_t column) const {
   const size_t at = content_->wrap(column);
   const bool numeric = isNumeric(column);
   const char decimal = numeric ? content_->decimalOf(at) : '.';
-  // Numbers come first and by value, so that "2" is before "10" and the same as "2.0".
+  const bool exact = content_->options.exactLabels;
+  // Numbers come first and by value, so that "2" is before "10" and, unless labels are exact, the same as "2.0".
   using Key = std::pair<double, std::string>;
   std::map<Key, std::map<std::string_view, std::vector<int64_t>>> rowsBySpelling;
   for (int64_t row = 0; row < nRows(); ++row) {
-    const std::string_view cell = content_->cell(row, at);
-    if (cell.empty() || (numeric && csv::isMissing(cell))) content_->failAt(row, at, "the label is missing");
-    const double number = numeric ? csv::numberIn(cell, decimal).value_or(NAN) : NAN;
+    const std::string_view field = content_->field(row, at);
+    if (field.empty() || (numeric ? csv::isMissing(field) : !exact && csv::isMissingWord(field))) {
+      if (content_->options.allowMissing) continue;
+      content_->failAt(row, at,
+                       message("the label is missing", field.empty() ? "" : ": " + excerpt(field),
+                               field.empty() || numeric ? "" : ". If that is a class, ask for exact labels."));
+    }
+    const double number = numeric ? csv::numberIn(field, decimal).value_or(NAN) : NAN;
     // Past 2^53, different whole numbers are the same double.
-    const Key key =
-        std::abs(number) < 0x1p53 ? Key(number, "") : Key(HUGE_VAL, classKey(cell, content_->options.exactLabels));
-    rowsBySpelling[key][cell].push_back(row);
+    const bool byValue = std::abs(number) < 0x1p53;
+    const Key key(byValue ? number : HUGE_VAL, byValue && !exact ? "" : classKey(field, exact));
+    rowsBySpelling[key][field].push_back(row);
   }
 
-  Labels result{empty({nRows()}, DType::Int64), {}};
+  Labels result{full({nRows()}, -1, DType::Int64), {}};
   auto* indices = result.indices.data<int64_t>();
   for (const auto& [key, spellings] : rowsBySpelling) {
     // The class has its commonest spelling. Of those, the shortest; of those, the one with the fewest capitals.
@@ -207,7 +240,9 @@ Labels Csv::labels(int64_t column) const {
 
 std::string Csv::text(int64_t row, int64_t column) const {
   require(row >= 0 && row < nRows(), content_->path.string(), " has ", nRows(), " rows, so there is no row ", row);
-  return std::string(content_->cell(row, content_->wrap(column)));
+  return std::string(content_->field(row, content_->wrap(column)));
 }
+
+const std::vector<Csv::PassedOver>& Csv::passedOver() const { return content_->grid.passedOver; }
 
 }  // namespace wick::data
