@@ -84,6 +84,7 @@ Transform randomFlip(double probability, int64_t dim) {
 Transform withTarget(Transform transform) {
   require(transform != nullptr, "withTarget: the transform is empty");
   return [transform = std::move(transform)](const Sample& sample, Generator& generator) {
+    require(sample.target.defined(), "withTarget: the target must be a tensor, but there is none, or it is a table");
     Generator same = generator;
     return Sample{transform(sample, generator).input, transform({sample.target}, same).input};
   };

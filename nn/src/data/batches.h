@@ -6,18 +6,22 @@ namespace wick::data {
 
 /// Makes the batch at any place in an epoch. It has no state, so several threads may use it.
 struct Batches {
+  /// The order of the samples in the epoch with this seed.
+  Tensor order(uint64_t seed) const;
   /// Samples in the batch, of all shards, that starts `offset` samples into an epoch. It is 0 at the end.
-  int64_t lengthAt(int64_t offset) const;
-  /// How many of `length` samples the shards before `index` get.
-  int64_t shardStart(int64_t length, int64_t index) const;
-  Samples make(const detail::Epoch& epoch, int64_t offset) const;
+  int64_t sizeAt(int64_t offset) const;
+  /// How many of `size` samples the shards before `index` get.
+  int64_t shardStart(int64_t size, int64_t index) const;
+  ValuePair make(const detail::Epoch& epoch, int64_t offset) const;
+  /// The length of each sample's input, before any transform.
+  std::vector<int64_t> readLengths() const;
 
-  Samples samples;
+  ValuePair samples;
   std::shared_ptr<const Dataset> dataset;  ///< null if there are `samples`
   int64_t count;
   LoaderOptions options;
 };
 
-Samples pickSamples(const Samples& samples, const Tensor& indices);
+ValuePair pickSamples(const ValuePair& samples, const Tensor& indices);
 
 }  // namespace wick::data

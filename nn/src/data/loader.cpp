@@ -10,15 +10,26 @@
 namespace wick::data {
 namespace {
 
-int64_t countSamples(const char* operation, const Samples& samples) {
-  bool agree = samples.target.dim() > 0;
-  nn::forEachTensor(samples.input,
-                    [&](const Tensor& x) { agree = agree && x.dim() > 0 && x.size(0) == samples.target.size(0); });
-  if (!agree) {
-    fail(operation, ": the input ", nn::shapeOf(samples.input), " and the target ", nn::shapeOf(samples.target),
-         " must have the same number of samples along dimension 0");
+int64_t countSamples(const char* operation, const ValuePair& samples) {
+  int64_t count = -1;
+  bool agree = true;
+  const auto check = [&](const Tensor& x) {
+    if (count < 0 && x.dim() > 0) count = x.size(0);
+    agree = agree && x.dim() > 0 && x.size(0) == count;
+  };
+  nn::forEachTensor(samples.input, check);
+  if (samples.target.defined()) nn::forEachTensor(samples.target, check);
+  if (!agree || count < 0) {
+    fail(operation, ": the input ", nn::shapeOf(samples.input),
+         samples.target.defined() ? " and the target " + nn::shapeOf(samples.target) : "",
+         " must have the same number of samples along dimension 0 of every tensor");
   }
-  return samples.target.size(0);
+  return count;
+}
+
+std::shared_ptr<const Dataset> requireDataset(std::shared_ptr<const Dataset> dataset) {
+  require(dataset != nullptr, "Loader: the dataset is a null pointer");
+  return dataset;
 }
 
 /// Where a loader is, which is all that a checkpoint needs.
@@ -38,6 +49,8 @@ LoaderPosition firstPosition(const LoaderOptions& options) {
           ", but it is ", options.workers);
   require(options.shard.index >= 0 && options.shard.index < options.shard.count, "Loader: there is no shard ",
           options.shard.index, " of ", options.shard.count);
+  require(options.groupBatches > 0, "Loader: groupBatches must be positive, but it is ", options.groupBatches);
+  require(options.groupByLength || options.lengths.empty(), "Loader: lengths are given, but groupByLength is not set");
   for (const Transform& transform : options.transforms) require(transform != nullptr, "Loader: a transform is empty");
   if (options.shard.seed) return {.seed = *options.shard.seed};
   if (!options.shuffle && options.transforms.empty()) return {};
@@ -53,20 +66,23 @@ struct Loader::State {
   std::unique_ptr<Prefetcher, Prefetcher::DeleteUnlessOrphan> prefetcher = {};  ///< started by the first batch
 };
 
-// The batches are named: written as inner braces, GCC 12 destroys them twice if firstPosition throws.
-Loader::Loader(nn::Value input, Tensor target, const LoaderOptions& options) {
-  const Samples samples{std::move(input), std::move(target)};
-  const Batches batches{samples, nullptr, countSamples("Loader", samples), options};
-  state_.reset(new State{batches, firstPosition(options)});
+Loader::Loader(const ValuePair& samples, const LoaderOptions& options, std::shared_ptr<const Dataset> dataset,
+               FromEither /*tag*/) {
+  const int64_t count = dataset != nullptr ? dataset->size() : countSamples("Loader", samples);
+  require(count >= 0, "Loader: the dataset's size is ", count);
+  const LoaderPosition position = firstPosition(options);
+  Batches batches{samples, std::move(dataset), count, options};
+  if (options.groupByLength && options.lengths.empty()) batches.options.lengths = batches.readLengths();
+  require(options.lengths.empty() || std::ssize(options.lengths) == count, "Loader: there are ", count,
+          " samples, but ", options.lengths.size(), " lengths");
+  state_.reset(new State{std::move(batches), position});
 }
 
-Loader::Loader(std::shared_ptr<const Dataset> dataset, const LoaderOptions& options) {
-  require(dataset != nullptr, "Loader: the dataset is a null pointer");
-  const int64_t count = dataset->size();
-  require(count >= 0, "Loader: the dataset's size is ", count);
-  const Batches batches{Samples(), std::move(dataset), count, options};
-  state_.reset(new State{batches, firstPosition(options)});
-}
+Loader::Loader(nn::Value input, Tensor target, const LoaderOptions& options)
+    : Loader({std::move(input), std::move(target)}, options, nullptr, FromEither()) {}
+
+Loader::Loader(std::shared_ptr<const Dataset> dataset, const LoaderOptions& options)
+    : Loader({}, options, requireDataset(std::move(dataset)), FromEither()) {}
 
 Loader::Loader(const Dataset& dataset, const LoaderOptions& options)
     : Loader(std::shared_ptr<const Dataset>(&dataset, [](const Dataset*) {}), options) {}
@@ -83,7 +99,7 @@ Loader::~Loader() = default;
 int64_t Loader::size() const {
   const Batches& batches = state_->batches;
   const int64_t whole = batches.count / batches.options.batchSize;
-  return whole + (batches.lengthAt(whole * batches.options.batchSize) > 0 ? 1 : 0);
+  return whole + (batches.sizeAt(whole * batches.options.batchSize) > 0 ? 1 : 0);
 }
 
 int64_t Loader::epoch() const { return state_->position.offset > 0 ? state_->position.epoch : state_->position.begun; }
@@ -92,46 +108,61 @@ void Loader::endEpoch() { state_->position.offset = 0; }
 
 double Loader::weight() const { return state_->position.weight; }
 
-Loader::Iterator Loader::begin() {
+Loader::Iterator Loader::begin() { return start(false); }
+
+Loader::Iterator Loader::start(bool givesPairs) {
   LoaderPosition& position = state_->position;
-  if (std::exchange(position.resuming, false) && position.offset > 0) return {*this, position.epoch, position.offset};
-  return {*this, position.begun++, 0};
+  if (std::exchange(position.resuming, false) && position.offset > 0)
+    return {*this, position.epoch, position.offset, givesPairs};
+  return {*this, position.begun++, 0, givesPairs};
 }
 
-Loader::Iterator::Iterator(Loader& loader, int64_t number, int64_t offset)
-    : loader_(&loader), number_(number), offset_(offset) {
-  const Batches& batches = loader.state_->batches;
+Loader::Iterator::Iterator(Loader& loader, int64_t number, int64_t offset, bool givesPairs)
+    : loader_(&loader), number_(number), offset_(offset), givesPairs_(givesPairs) {
   epoch_.seed = Generator(loader.state_->position.seed, number).next();
-  Generator generator(epoch_.seed);
-  epoch_.order = batches.options.shuffle ? randperm(batches.count, generator)
-                                         : arange(static_cast<double>(batches.count), DType::Int64);
+  epoch_.order = loader.state_->batches.order(epoch_.seed);
   ++*this;
 }
 
 Loader::Iterator& Loader::Iterator::operator++() {
   auto& [batches, position, prefetcher] = *loader_->state_;
   batch_ = {};
-  const int64_t length = batches.lengthAt(offset_);
-  ended_ = length == 0;
+  pair_ = {};
+  const int64_t size = batches.sizeAt(offset_);
+  ended_ = size == 0;
   if (ended_) {
     loader_->endEpoch();
     return *this;
   }
   if (batches.options.workers > 0 && (prefetcher == nullptr || prefetcher->isOrphan()))
     prefetcher.reset(new Prefetcher(batches));
-  batch_ = prefetcher != nullptr ? prefetcher->take(epoch_, offset_) : batches.make(epoch_, offset_);
+  pair_ = prefetcher != nullptr ? prefetcher->take(epoch_, offset_) : batches.make(epoch_, offset_);
+  if (!givesPairs_) {
+    require(!pair_.target.isTable(), "Loader: the target is a table, so loop over loader.pairs()");
+    batch_ = {std::move(pair_.input), pair_.target};
+  }
   position.epoch = number_;
-  position.offset = offset_ += length;
+  position.offset = offset_ += size;
   const Shard& shard = batches.options.shard;
-  const int64_t own = batches.shardStart(length, shard.index + 1) - batches.shardStart(length, shard.index);
-  position.weight = static_cast<double>(own * shard.count) / static_cast<double>(length);
+  const int64_t own = batches.shardStart(size, shard.index + 1) - batches.shardStart(size, shard.index);
+  position.weight = static_cast<double>(own * shard.count) / static_cast<double>(size);
   return *this;
 }
 
 void Loader::checkpoint(nn::Archive& archive) {
   LoaderPosition& position = state_->position;
   archive.same("samples", state_->batches.count);
-  archive.same("shuffle", state_->batches.options.shuffle);
+  const LoaderOptions& options = state_->batches.options;
+  const int64_t order = (options.shuffle ? 1 : 0) + (options.groupByLength ? 2 : 0);
+  int64_t savedOrder = order;
+  archive.value("shuffle", savedOrder);
+  require(savedOrder == order, "Loader: ", savedOrder % 2 != order % 2 ? "shuffle" : "groupByLength",
+          " is not what it was");
+  if (options.groupByLength) {
+    archive.same("batchSize", options.batchSize);
+    archive.same("dropLast", options.dropLast);
+    archive.same("groupBatches", options.groupBatches);
+  }
   archive.value("seed", position.seed);
   archive.value("begun", position.begun);
   archive.value("epoch", position.epoch);
@@ -145,11 +176,13 @@ void Loader::checkpoint(nn::Archive& archive) {
 Split split(const nn::Value& input, const Tensor& target, double heldOutShare, Generator& generator) {
   require(heldOutShare >= 0 && heldOutShare <= 1, "split: the share to hold out must be from 0 to 1, but it is ",
           heldOutShare);
-  const Samples samples{input, target};
+  const ValuePair samples{input, target};
   const int64_t count = countSamples("split", samples);
   const int64_t kept = count - std::llround(heldOutShare * static_cast<double>(count));
   const Tensor order = randperm(count, generator);
-  return {pickSamples(samples, order.narrow(0, 0, kept)), pickSamples(samples, order.narrow(0, kept, count - kept))};
+  const ValuePair train = pickSamples(samples, order.narrow(0, 0, kept));
+  const ValuePair heldOut = pickSamples(samples, order.narrow(0, kept, count - kept));
+  return {{train.input, train.target}, {heldOut.input, heldOut.target}};
 }
 
 }  // namespace wick::data

@@ -22,7 +22,7 @@ void Prefetcher::stop() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-Samples Prefetcher::take(const detail::Epoch& epoch, int64_t offset) {
+ValuePair Prefetcher::take(const detail::Epoch& epoch, int64_t offset) {
   std::unique_lock lock(mutex_);
   if (!epoch.order.isSetTo(epoch_.order) || offset != takenOffset_) {
     ++plan_;
@@ -36,7 +36,7 @@ Samples Prefetcher::take(const detail::Epoch& epoch, int64_t offset) {
   changed_.wait(lock, [&] { return slot.ready; });
   const Slot result = std::exchange(slot, {});
   ++taken_;
-  takenOffset_ += batches_.lengthAt(offset);
+  takenOffset_ += batches_.sizeAt(offset);
   changed_.notify_all();
   if (result.error != nullptr) std::rethrow_exception(result.error);
   return result.batch;
@@ -46,13 +46,13 @@ void Prefetcher::work() {
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [&] {
-      return stopping_ || (plan_ > 0 && claimed_ < taken_ + slots_.size() && batches_.lengthAt(claimedOffset_) > 0);
+      return stopping_ || (plan_ > 0 && claimed_ < taken_ + slots_.size() && batches_.sizeAt(claimedOffset_) > 0);
     });
     if (stopping_) return;
     const uint64_t plan = plan_;
     const detail::Epoch epoch = epoch_;
     const size_t number = claimed_++;
-    const int64_t offset = std::exchange(claimedOffset_, claimedOffset_ + batches_.lengthAt(claimedOffset_));
+    const int64_t offset = std::exchange(claimedOffset_, claimedOffset_ + batches_.sizeAt(claimedOffset_));
 
     lock.unlock();
     Slot made;

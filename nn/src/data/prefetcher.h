@@ -19,7 +19,7 @@ class Prefetcher {
   ~Prefetcher() { stop(); }
 
   /// What `Batches::make` gives or throws.
-  Samples take(const detail::Epoch& epoch, int64_t offset);
+  ValuePair take(const detail::Epoch& epoch, int64_t offset);
 
   /// In the child of a fork, which has none of the threads, it can be neither used nor destroyed.
   bool isOrphan() const { return getpid() != process_; }
@@ -31,7 +31,7 @@ class Prefetcher {
 
  private:
   struct Slot {
-    Samples batch;
+    ValuePair batch;
     std::exception_ptr error;
     bool ready = false;
   };

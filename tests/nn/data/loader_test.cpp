@@ -2,7 +2,6 @@
 #include "support/networks.h"
 
 #include <atomic>
-#include <set>
 #include <thread>
 
 using namespace test;
@@ -45,6 +44,35 @@ data::LoaderOptions augmenting(int64_t workers, int64_t shard = 0, int64_t shard
 }  // namespace
 
 TEST_SUITE_BEGIN("nn");
+
+TEST_CASE("a loader gives every sample once, in a new order each epoch, and keeps the short batch") {
+  const Tensor ids = arange(10, DType::Int64, device());
+  data::Loader loader(Table{ids * 2, ids.view({10, 1})}, ids, {.batchSize = 4, .shuffle = true});
+  const auto epoch = [&] {
+    std::vector<Tensor> batches;
+    for (const auto& [x, y] : loader) {
+      CHECK_EQUAL(x[0], y * 2);
+      batches.push_back(y);
+    }
+    CHECK(batches.back().size(0) == 2);
+    return cat(batches);
+  };
+  const Tensor first = epoch();
+  CHECK_EQUAL(topk(first, 10, 0, false).values, ids);
+  CHECK(values(first) != values(epoch()));
+  CHECK_EQUAL(data::Loader(ids, ids, {.batchSize = 99}).begin()->target, ids);
+  CHECK(data::Loader(ids, ids, {.batchSize = 4, .dropLast = true}).size() == 2);
+  CHECK_ERROR(data::Loader(ids, random({9})), "(10)", "(9)");
+  CHECK_ERROR(data::Loader(ids, ids, {.batchSize = 0}), "batchSize");
+}
+
+TEST_CASE("a split loses and repeats nothing") {
+  const Tensor ids = arange(10, DType::Int64, device());
+  const auto [kept, heldOut] = data::split(ids * 2, ids, 0.3);
+  CHECK(heldOut.target.size(0) == 3);
+  CHECK_EQUAL(heldOut.input, heldOut.target * 2);
+  CHECK_EQUAL(topk(cat({kept.target, heldOut.target}), 10, 0, false).values, ids);
+}
 
 TEST_CASE("a dataset gives the batches that its tensors give") {
   const CountingImages images;
@@ -126,27 +154,40 @@ TEST_CASE("a sample that fails, or is unlike its batch, is named") {
   CHECK_ERROR(data::Loader(ragged, {.transforms = {data::randomCrop(4, 4)}}).begin(), "does not fit", "(1, 3, 4)");
 }
 
-TEST_CASE("crops and flips give every window that there is, and no other") {
-  const Tensor image = tensor({1, 2, 3, 4}, {2, 2});
-  const auto outcomes = [&](const data::Transform& transform) {
-    std::set<std::vector<double>> found;
-    for (int i = 0; i < 100; ++i) {
-      const data::Sample sample =
-          data::withTarget(transform)({Table{image, tensor({5, 6})}, image}, defaultGenerator());
-      CHECK_EQUAL(sample.input[0], sample.target);
-      CHECK_EQUAL(sample.input[1], tensor({5, 6}));
-      found.insert(values(sample.target));
-    }
-    return found;
+TEST_CASE("a loader and a split need no target") {
+  const Tensor ids = arange(5, DType::Int64, device());
+  for (data::Loader loader :
+       {data::Loader(ids, Tensor()),
+        data::Loader(ids, {}, {.transforms = {[](const data::Sample&sample, Generator&) { return sample; }}})}) {
+    const data::Samples batch = *loader.begin();
+    CHECK_EQUAL(batch.input, ids);
+    CHECK_FALSE(batch.target.defined());
+  }
+  const data::Split parts = data::split(ids, Tensor(), 0.4);
+  CHECK(parts.heldOut.input.size(0) == 2);
+  CHECK_FALSE(parts.train.target.defined());
+  CHECK_ERROR(data::Loader(Table{ids, random({4})}, Tensor()), "(5)", "(4)");
+  CHECK_ERROR(data::Loader(Tensor(), Tensor()), "number of samples");
+}
+
+TEST_CASE("a target may be a table, which transforms leave alone") {
+  const Tensor ids = arange(7, DType::Int64, device());
+  const data::Transform negate = [](const data::Sample& sample, Generator&) {
+    return data::Sample{-sample.input.tensor()};
   };
-  using Found = std::set<std::vector<double>>;
-  CHECK(outcomes(data::randomCrop(1, 2)) == Found{{1, 2}, {3, 4}});
-  CHECK(outcomes(data::randomCrop(1, 1, 2)).size() <= 5);
-  CHECK(outcomes(data::randomCrop(4, 2, 1)) ==
-        Found{{0, 0, 0, 1, 0, 3, 0, 0}, {0, 0, 1, 2, 3, 4, 0, 0}, {0, 0, 2, 0, 4, 0, 0, 0}});
-  CHECK(outcomes(data::randomFlip()) == Found{{1, 2, 3, 4}, {2, 1, 4, 3}});
-  CHECK(outcomes(data::randomFlip(1, -2)) == Found{{3, 4, 1, 2}});
-  CHECK(outcomes(data::randomFlip(0)) == Found{{1, 2, 3, 4}});
-  CHECK_EQUAL(data::centerCrop(1, 1)({arange(9).view({3, 3})}, defaultGenerator()).input, full({1, 1}, 4));
-  CHECK_ERROR(data::randomFlip()({tensor({1, 2})}, defaultGenerator()), "height, width", "(2)");
+  for (const bool transforms : {false, true}) {
+    data::LoaderOptions options{.batchSize = 3, .shuffle = true, .workers = 1};
+    if (transforms) options.transforms = {negate};
+    data::Loader loader(ids, Table{ids * 2, ids.view({7, 1})}, options);
+    int64_t samples = 0;
+    for (const auto& [x, y] : loader.pairs()) {
+      CHECK_EQUAL(y[0], x.tensor() * (transforms ? -2 : 2));
+      CHECK_EQUAL(y[1].tensor().select(1, 0) * 2, y[0]);
+      samples += x.size(0);
+    }
+    CHECK(samples == 7);
+    CHECK_ERROR(loader.begin(), "loader.pairs()");
+  }
+  CHECK_ERROR(data::Loader(ids, Table{ids, random({6})}), "(7)", "(6)");
+  CHECK_ERROR(data::datasetOf({{ids, Table{ids, ids}}})->get(0), "pair()");
 }

@@ -16,13 +16,19 @@ namespace wick::data {
 /// Inputs and their targets. Samples lie along dimension 0 of every tensor.
 struct Samples {
   nn::Value input;  ///< a tensor or a table
-  Tensor target;
+  Tensor target;    ///< undefined if there is none
 };
 
 /// One of them, without that dimension.
 struct Sample {
   nn::Value input;
   Tensor target = {};  ///< undefined if there is none
+};
+
+/// A sample or a batch whose target may be a table too.
+struct ValuePair {
+  nn::Value input;
+  nn::Value target = {};  ///< undefined if there is none
 };
 
 /// The base of data that is read or made one sample at a time.
@@ -34,8 +40,19 @@ class WICK_EXPORT Dataset {
   virtual Sample get(int64_t index) const = 0;
 };
 
+/// The base of such data whose targets may be tables.
+class WICK_EXPORT TableDataset : public Dataset {
+ public:
+  virtual ValuePair pair(int64_t index) const = 0;
+  /// Throws if the target is a table.
+  Sample get(int64_t index) const final;
+};
+
+/// Samples that are in memory, and may differ in length.
+WICK_EXPORT std::shared_ptr<const Dataset> datasetOf(std::vector<ValuePair> samples);
+
 /// Changes a sample before it joins its batch. It must not write to the tensors that it is given. The generator depends
-/// on the loader's seed, the epoch and the sample alone.
+/// on the loader's seed, the epoch and the sample alone. A target that is a table is not given to it, and stays as is.
 using Transform = std::function<Sample(const Sample& sample, Generator& generator)>;
 
 /// One of several loaders that divide every batch among them.
@@ -45,6 +62,21 @@ struct Shard {
   std::optional<uint64_t> seed = {};  ///< the loader's, which must be the same for all
 };
 
+/// What comes with a padded tensor x.
+enum class Gives {
+  Lengths,  ///< Table{x, lengths}, with Int64 lengths (batch)
+  Mask,     ///< Table{x, mask}, with a UInt8 mask (batch, longest) that is 1 on the padding
+  Nothing,  ///< x alone
+};
+
+/// How tensors of different lengths become one, which is as long as the longest of them.
+struct BatchPadding {
+  double value = 0;        ///< what follows the end of a shorter one
+  int64_t dim = 0;         ///< the dimension of a sample whose size varies
+  bool timeFirst = false;  ///< that dimension comes before the batch's: (longest, batch, ...)
+  Gives gives = Gives::Lengths;
+};
+
 struct LoaderOptions {
   int64_t batchSize = 32;  ///< of all shards together
   bool shuffle = false;
@@ -52,6 +84,13 @@ struct LoaderOptions {
   std::vector<Transform> transforms = {};
   int64_t workers = 0;  ///< threads that prepare the coming batches, up to two each. The batches stay the same
   Shard shard = {};
+  /// One for all tensors of the input, or one for each in order. A tensor of rank 0 is only stacked.
+  std::vector<BatchPadding> padInput = {};
+  std::vector<BatchPadding> padTarget = {};
+  bool groupByLength = false;  ///< put samples of like length in one batch, so that there is less padding
+  int64_t groupBatches = 50;   ///< the samples of this many batches are sorted together
+  /// One for each sample, to group by. By default the constructor reads every sample for the length of its input.
+  std::vector<int64_t> lengths = {};
 };
 
 namespace detail {
@@ -67,8 +106,13 @@ struct Epoch {
 /// epoch that was under way.
 class WICK_EXPORT Loader {
  public:
-  /// Throws unless every tensor has the same number of samples.
+  /// Throws unless every tensor has the same number of samples. The target may be undefined.
   Loader(nn::Value input, Tensor target, const LoaderOptions& options = {});
+  /// For a target that may be a table. It is a template so that `{}` still means a Tensor.
+  template <class Target,
+            class = std::enable_if_t<std::is_same_v<Target, nn::Table> || std::is_same_v<Target, nn::Value>>>
+  Loader(nn::Value input, const Target& target, const LoaderOptions& options = {})
+      : Loader(ValuePair{std::move(input), target}, options, nullptr, FromEither()) {}
   explicit Loader(const Samples& samples, const LoaderOptions& options = {})
       : Loader(samples.input, samples.target, options) {}
   explicit Loader(std::shared_ptr<const Dataset> dataset, const LoaderOptions& options = {});
@@ -95,18 +139,50 @@ class WICK_EXPORT Loader {
 
    private:
     friend class Loader;
-    Iterator(Loader& loader, int64_t number, int64_t offset);
+    Iterator(Loader& loader, int64_t number, int64_t offset, bool givesPairs);
 
     Loader* loader_;
     int64_t number_;
     int64_t offset_;
     detail::Epoch epoch_;
+    bool givesPairs_;
     bool ended_ = false;
     Samples batch_;
+    ValuePair pair_;
   };
 
+  class PairIterator {
+   public:
+    using value_type = ValuePair;
+    using difference_type = std::ptrdiff_t;
+
+    const ValuePair& operator*() const { return inner_.pair_; }
+    const ValuePair* operator->() const { return &inner_.pair_; }
+    PairIterator& operator++() {
+      ++inner_;
+      return *this;
+    }
+    void operator++(int) { ++inner_; }
+    bool operator==(End end) const { return inner_ == end; }
+
+   private:
+    friend class Loader;
+    explicit PairIterator(Iterator inner) : inner_(std::move(inner)) {}
+
+    Iterator inner_;
+  };
+
+  struct Pairs {
+    PairIterator begin() const { return PairIterator(loader->start(true)); }
+    static End end() { return {}; }
+    Loader* loader;
+  };
+
+  /// Throws if the target is a table.
   Iterator begin();
   static End end() { return {}; }
+  /// The same loop, with a target that may be a table: `for (const auto& [x, y] : loader.pairs())`.
+  Pairs pairs() & { return {this}; }
   /// Batches in one epoch.
   int64_t size() const;
   /// The number, from 0, of the epoch under way, or else of the next.
@@ -120,6 +196,11 @@ class WICK_EXPORT Loader {
   void checkpoint(nn::Archive& archive);
 
  private:
+  struct FromEither {};
+  Loader(const ValuePair& samples, const LoaderOptions& options, std::shared_ptr<const Dataset> dataset,
+         FromEither /*tag*/);
+  Iterator start(bool givesPairs);
+
   struct State;
   std::unique_ptr<State> state_;
 };
