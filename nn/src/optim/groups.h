@@ -18,7 +18,8 @@ struct detail::Groups {
   };
 
   std::vector<Group> list;
-  double warmUp = 1;  ///< a factor on every learning rate
+  double warmUp = 1;                                       ///< a factor on every learning rate
+  std::vector<std::weak_ptr<const double>> warmUpFactors;  ///< each warm-up schedule's part of it
   bool hasMomentum = false;
   bool hasWeightDecay = false;
 };

@@ -1,6 +1,7 @@
 #include "module/tree.h"
 #include "optim/groups.h"
 
+#include <wick/detail/storage.h>
 #include <wick/nn/checkpoint.h>
 #include <wick/tensor/factories.h>
 
@@ -117,10 +118,12 @@ size_t Optimizer::addGroup(const std::function<bool(const std::string&, const Te
 }
 
 size_t Optimizer::addGroup(nn::Module& part, const GroupOptions& options) {
-  const std::vector<Tensor> values = part.parameters().first;
+  std::multimap<const void*, Tensor> values;
+  for (const Tensor& value : part.parameters().first) values.emplace(addressOf(value), value);
   return addGroup(
       [&](const std::string& /*path*/, const Tensor& value) {
-        return std::any_of(values.begin(), values.end(), [&](const Tensor& own) { return own.isSetTo(value); });
+        const auto [first, last] = values.equal_range(addressOf(value));
+        return std::any_of(first, last, [&](const auto& own) { return own.second.isSetTo(value); });
       },
       options);
 }
@@ -144,9 +147,9 @@ void Optimizer::setLearningRate(double learningRate, size_t group) {
   Tracker& t = tracker();
   t.check({.learningRate = learningRate});
   t.group(group).learningRate = learningRate;
-  for (size_t i = 1; i < t.groups->list.size(); ++i) {
-    if (group == 0 || group == i) t.group(i).proportion = t.group(i).learningRate / t.group(0).learningRate;
-  }
+  const size_t end = group == 0 ? t.groups->list.size() : group + 1;
+  for (size_t i = std::max<size_t>(group, 1); i < end; ++i)
+    t.group(i).proportion = t.group(i).learningRate / t.group(0).learningRate;
 }
 
 const std::vector<Optimizer::Parameter*>& Optimizer::trainableParameters() {

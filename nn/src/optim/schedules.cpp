@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <utility>
 
 namespace wick::optim {
 namespace {
@@ -57,22 +58,46 @@ void StepSchedule::step() {
 }
 
 CosineSchedule::CosineSchedule(Optimizer& optimizer, const CosineOptions& options)
-    : Schedule(optimizer, "CosineSchedule"), options_(options) {
+    : Schedule(optimizer, "CosineSchedule"), options_(options), lastRates_(firstRates_) {
   requireAtLeast(name_, "steps", options.steps, 1);
   requireNotNegative(name_, "minLearningRate", options.minLearningRate);
 }
 
+// Moves the start of the curve so that it passes through a rate that something else has set. That gives the values of
+// PyTorch's recurrence, and a run that has ended at a rate of zero can still be resumed with more `steps`.
+void CosineSchedule::followChanges() {
+  if (groups_ == nullptr) return;
+  const double height = alongCosine(1, 0, shareOfWay(steps_, 0, static_cast<double>(options_.steps)));
+  for (size_t i = 0; i < firstRates_.size() && height > 0; ++i) {
+    const double rate = groups_->list[i].learningRate;
+    if (std::exchange(lastRates_[i], rate) != rate)
+      firstRates_[i] = options_.minLearningRate + (rate - options_.minLearningRate) / height;
+  }
+}
+
 void CosineSchedule::step() {
+  followChanges();
   countStep();
+  if (steps_ > options_.steps) return;
   const double share = shareOfWay(steps_, 0, static_cast<double>(options_.steps));
   for (size_t i = 0; i < firstRates_.size(); ++i)
-    groups_->list[i].learningRate = alongCosine(firstRates_[i], options_.minLearningRate, share);
+    groups_->list[i].learningRate = lastRates_[i] = alongCosine(firstRates_[i], options_.minLearningRate, share);
+}
+
+void CosineSchedule::checkpoint(nn::Archive& archive) {
+  if (!archive.restoring()) followChanges();
+  Schedule::checkpoint(archive);
+  archive.whenRestored([this] {
+    for (size_t i = 0; i < lastRates_.size(); ++i) lastRates_[i] = groups_->list[i].learningRate;
+  });
 }
 
 WarmUpSchedule::WarmUpSchedule(Optimizer& optimizer, const WarmUpOptions& options)
-    : Schedule(optimizer, "WarmUpSchedule"), options_(options) {
+    : Schedule(optimizer, "WarmUpSchedule"), options_(options), factor_(std::make_shared<double>(1)) {
   requireAtLeast(name_, "steps", options.steps, 0);
   requireShare(name_, "startFactor", options.startFactor);
+  std::erase_if(groups_->warmUpFactors, [](const auto& factor) { return factor.expired(); });
+  groups_->warmUpFactors.emplace_back(factor_);
   apply();
 }
 
@@ -82,7 +107,16 @@ void WarmUpSchedule::step() {
 }
 
 void WarmUpSchedule::apply() {
-  groups_->warmUp = alongLine(options_.startFactor, 1, shareOfWay(steps_, 0, static_cast<double>(options_.steps)));
+  *factor_ = alongLine(options_.startFactor, 1, shareOfWay(steps_, 0, static_cast<double>(options_.steps)));
+  groups_->warmUp = 1;
+  for (const std::weak_ptr<const double>& held : groups_->warmUpFactors) {
+    if (const std::shared_ptr<const double> factor = held.lock()) groups_->warmUp *= *factor;
+  }
+}
+
+void WarmUpSchedule::checkpoint(nn::Archive& archive) {
+  Schedule::checkpoint(archive);
+  archive.whenRestored([this] { apply(); });
 }
 
 OneCycleSchedule::OneCycleSchedule(Optimizer& optimizer, const OneCycleOptions& options)

@@ -53,14 +53,19 @@ struct CosineOptions {
   double minLearningRate = 0;
 };
 
-/// Falls from the optimizer's rate to `minLearningRate` along half a cosine, and stays there.
+/// Falls from the optimizer's rate to `minLearningRate` along half a cosine, and then leaves the rate alone. If
+/// something else changes the rate on the way, it falls on from there.
 class WICK_EXPORT CosineSchedule : public Schedule {
  public:
   CosineSchedule(Optimizer& optimizer, const CosineOptions& options);
   void step();
+  void checkpoint(nn::Archive& archive) override;
 
  private:
+  void followChanges();
+
   CosineOptions options_;
+  std::vector<double> lastRates_;  ///< as this schedule left them
 };
 
 struct WarmUpOptions {
@@ -73,11 +78,13 @@ class WICK_EXPORT WarmUpSchedule : public Schedule {
  public:
   WarmUpSchedule(Optimizer& optimizer, const WarmUpOptions& options);
   void step();
+  void checkpoint(nn::Archive& archive) override;
 
  private:
   void apply();
 
   WarmUpOptions options_;
+  std::shared_ptr<double> factor_;
 };
 
 struct OneCycleOptions {
@@ -92,6 +99,7 @@ struct OneCycleOptions {
 };
 
 /// Rises to the optimizer's rate and falls far below it, while the momentum does the opposite (Smith and Topin, 2017).
+/// Like PyTorch's, each step sets the rate anew: of other changes to it, only a warm-up lasts.
 class WICK_EXPORT OneCycleSchedule : public Schedule {
  public:
   OneCycleSchedule(Optimizer& optimizer, const OneCycleOptions& options);
