@@ -288,3 +288,23 @@ TEST_CASE("a file that rank 0 cannot write or read is an error on every rank") {
   CHECK_ERROR(parallel.save(checkpoint, folder / "absent" / "file"), "on rank 0", "cannot write");
   CHECK_ERROR(parallel.load(checkpoint, folder / "absent"), "on rank 0", "cannot read");
 }
+
+TEST_CASE("a rank whose share of the last batch is one sample is told of dropLast by batch normalisation") {
+  Sequential net = ready(Sequential{BatchNormalization(3)});
+  mpi::DataParallel parallel(net, world());
+  const int64_t ranks = world().size();
+  const auto epoch = [&](bool dropLast) {
+    data::Loader loader(random({3 * ranks, 3}), Tensor(),
+                        {.batchSize = 2 * ranks, .dropLast = dropLast, .shard = world().shard()});
+    for (const auto& [x, y] : loader) parallel.backward(x, net.forward(x), loader.weight());
+  };
+  CHECK_ERROR(epoch(false), "BatchNormalization", "dropLast");
+  epoch(true);
+}
+
+#ifdef OPEN_MPI
+TEST_CASE("cudaAware is refused with Open MPI") {
+  Sequential net = smallNet();
+  CHECK_ERROR(mpi::DataParallel(net, world(), {.cudaAware = true}), "cudaAware", "MPI_Iallreduce");
+}
+#endif

@@ -200,11 +200,15 @@ void Channel::failTogether(const std::function<void()>& action) {
   require(problem.empty(), problem);
 }
 
-bool Channel::isCudaAware() {
-#if defined(MPIX_CUDA_AWARE_SUPPORT)
-  return MPIX_CUDA_AWARE_SUPPORT && MPIX_Query_cuda_support() != 0;
-#else
-  return true;  // this MPI does not say, so the program's word goes
+void Channel::requireCudaAware() {
+#if defined(OPEN_MPI)
+  // MPIX_Query_cuda_support speaks for its other calls, and not for the reductions that do not block.
+  fail(
+      "DataParallel: cudaAware is set, but Open MPI's MPI_Iallreduce does not take a GPU's memory, even when it is "
+      "built with CUDA. Leave cudaAware off, and gradients go through pinned host memory.");
+#elif defined(MPIX_CUDA_AWARE_SUPPORT)
+  require(MPIX_CUDA_AWARE_SUPPORT && MPIX_Query_cuda_support() != 0,
+          "DataParallel: cudaAware is set, but this MPI is not");
 #endif
 }
 

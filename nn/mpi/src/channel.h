@@ -44,7 +44,8 @@ class detail::Channel {
 
   /// For each core that this rank may run on, how many ranks may. For the others, 0.
   const std::vector<int>& ranksOnCores() const { return ranksOnCores_; }
-  static bool isCudaAware();
+  /// Throws if MPI_Iallreduce is known not to take a GPU's memory.
+  static void requireCudaAware();
 
   int rank = 0, size = 1;
   int localRank = 0, localSize = 1;

@@ -39,7 +39,7 @@ struct DataParallel::State {
 DataParallel::DataParallel(nn::Module& net, const World& world, const DataParallelOptions& options)
     : state_(new State{nn::ModuleAccess::corePointer(net), world.channel_, {*world.channel_, options}}) {
   require(options.bucketBytes >= 0, "DataParallel: bucketBytes must not be negative, but it is ", options.bucketBytes);
-  require(!options.cudaAware || Channel::isCudaAware(), "DataParallel: cudaAware is set, but this MPI is not");
+  if (options.cudaAware) Channel::requireCudaAware();
   requireSameOutline(*state_->channel, outlineOf(net) + message("buckets of ", options.bucketBytes, " bytes\n"));
   broadcast();
   nn::forEachModule(net, [&](nn::Module& module) {

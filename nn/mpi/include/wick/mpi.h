@@ -62,7 +62,7 @@ class WICK_EXPORT World {
 
 struct DataParallelOptions {
   int64_t bucketBytes = 1 << 20;  ///< gradients are sent as soon as this many are ready
-  bool cudaAware = false;         ///< give MPI the GPU's memory: it must be able to reduce that without blocking
+  bool cudaAware = false;         ///< give MPI_Iallreduce the GPU's memory. With Open MPI it is an Error
 };
 
 /// Keeps each rank's copy of a network the same, by averaging their gradients. All of it is called together.
