@@ -52,47 +52,20 @@ InputShape parseShape(const std::string& given) {
   return shape;
 }
 
-bool takesAnyShape(const std::string& type) {
-  return type == "Identity" || type == "Dropout" || type == "CMul" || type == "CAdd" || type == "MulConstant" ||
-         type == "AddConstant";
-}
+bool takesTimeFirst(const nn::InputForm& form) { return !form.sizes.empty() && form.sizes[0] == nn::InputForm::kTime; }
 
-/// The layers that the input meets in turn, without those that keep whatever shape they get.
-void addChain(nn::Module& module, std::vector<nn::Module*>& chain) {
-  if (dynamic_cast<nn::Sequential*>(&module) != nullptr || dynamic_cast<nn::Residual*>(&module) != nullptr) {
-    const auto& container = static_cast<nn::Container&>(module);
-    for (size_t i = 0; i < container.size(); ++i) addChain(*container.get(i), chain);
-  } else if (!takesAnyShape(module.typeName())) {
-    chain.push_back(&module);
+/// Empty if the model does not fix it.
+std::string impliedShape(const nn::InputForm& form) {
+  if (form.indices && form.sizes.empty()) return "batch,time";
+  std::string text;
+  for (const int64_t size : form.sizes) {
+    if (size == nn::InputForm::kAny) return "";
+    text += message(size == nn::InputForm::kBatch  ? "batch"
+                    : size == nn::InputForm::kTime ? "time"
+                                                   : message(size),
+                    ",");
   }
-}
-
-bool takesIndices(const nn::Module* layer) {
-  return layer->typeName() == "LookupTable" || layer->typeName() == "OneHot";
-}
-
-bool takesTimeFirst(const std::vector<nn::Module*>& chain) {
-  const auto first = std::find_if_not(chain.begin(), chain.end(), takesIndices);
-  const std::string name = first != chain.end() ? (*first)->typeName() : "";
-  return name.starts_with("Seq") || name == "Bidirectional";
-}
-
-/// Empty if the first layer does not fix it.
-std::string impliedShape(const std::vector<nn::Module*>& chain) {
-  if (chain.empty()) return "";
-  const nn::Module* first = chain[0];
-  if (takesIndices(first)) return takesTimeFirst(chain) ? "time,batch" : "batch,time";
-  if (const auto* m = dynamic_cast<const nn::Linear*>(first)) return message("batch,", m->inputSize);
-  if (const auto* m = dynamic_cast<const nn::SeqLLTM*>(first)) return message("time,batch,", m->inputSize);
-  if (const auto* m = dynamic_cast<const nn::GatedWeights*>(first)) return message("time,batch,", m->inputSize);
-  if (const auto* m = dynamic_cast<const nn::MultiheadAttention*>(first)) return message("batch,time,", m->size);
-  if (const auto* m = dynamic_cast<const nn::TransformerEncoderLayer*>(first))
-    return message("batch,time,", m->self_attn.size);
-  if (const auto* m = dynamic_cast<const nn::LocallyConnected*>(first))
-    return message("batch,", m->nInputPlane, ",", m->iH, ",", m->iW);
-  if (first->typeName() == "BatchNormalization")
-    return message("batch,", static_cast<const nn::BatchNormalization*>(first)->nOutput);
-  return "";
+  return text;
 }
 
 bool takes(nn::Module& model, const InputShapes& shapes) {
@@ -145,10 +118,8 @@ void nameTheBatch(nn::Module& model, InputShapes& shapes) {
 }  // namespace
 
 InputShapes inputShapesFor(nn::Module& model, const std::vector<std::string>& given) {
-  std::vector<nn::Module*> chain;
-  addChain(model, chain);
   if (given.empty()) {
-    const std::string implied = impliedShape(chain);
+    const std::string implied = impliedShape(model.inputForm());
     InputShapes shapes;
     if (!implied.empty()) shapes.push_back(parseShape(implied));
     require(!shapes.empty() && takes(model, shapes),
@@ -164,7 +135,7 @@ InputShapes inputShapesFor(nn::Module& model, const std::vector<std::string>& gi
     for (const std::string& name : shapes.back().names) named = named || !name.empty();
   }
   if (named) return shapes;
-  if (takesTimeFirst(chain) && shapes[0].sizes.rank() >= 2) {
+  if (takesTimeFirst(model.inputForm()) && shapes[0].sizes.rank() >= 2) {
     shapes[0].names[0] = "time";
     shapes[0].names[1] = "batch";
     if (shapes.size() == 2) shapes[1].names[0] = "batch";  // the lengths
@@ -187,9 +158,7 @@ std::string toText(const InputShapes& shapes) {
 
 // A model does not say which of its inputs are indices, so this tries each choice.
 nn::Value exampleFor(nn::Module& model, const InputShapes& shapes) {
-  std::vector<nn::Module*> chain;
-  addChain(model, chain);
-  const size_t likeliest = !chain.empty() && takesIndices(chain[0]) ? 1 : 0;
+  const size_t likeliest = model.inputForm().indices ? 1 : 0;
   std::string firstRefusal;
   for (size_t choice = 0; choice < size_t{1} << shapes.size(); ++choice) {
     nn::Table inputs;

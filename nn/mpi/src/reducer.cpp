@@ -2,27 +2,12 @@
 
 #include "agreement.h"
 
-#include <wick/nn/branches.h>
-#include <wick/nn/containers.h>
-#include <wick/nn/graph.h>
 #include <wick/tensor/factories.h>
 #include <wick/tensor/runtime.h>
 
 #include <algorithm>
 
 namespace wick::mpi {
-namespace {
-
-/// Whether it goes back through each child once, and leaves their gradients alone. Any other module may come back to a
-/// child, as a recurrent one does, so nothing inside it is final before it has ended.
-bool isPlainContainer(const nn::Module& module) {
-  const std::type_info& type = typeid(module);
-  return type == typeid(nn::Sequential) || type == typeid(nn::Residual) || type == typeid(nn::Graph) ||
-         type == typeid(nn::Concat) || type == typeid(nn::DepthConcat) || type == typeid(nn::Parallel) ||
-         type == typeid(nn::ConcatTable) || type == typeid(nn::ParallelTable);
-}
-
-}  // namespace
 
 bool Reducer::fitsPlan(const nn::Module& net) const {
   size_t next = 0;
@@ -34,16 +19,20 @@ bool Reducer::fitsPlan(const nn::Module& net) const {
 }
 
 void Reducer::findUnits(const nn::Module& module, std::map<const nn::Cell*, std::vector<size_t>>& writers) {
-  const size_t first = unitEnded_.size();
-  if (isPlainContainer(module)) {
-    nn::forEachChild(module, [&](nn::Module& child, const nn::Place&) { findUnits(child, writers); });
-  } else {
-    unitEnded_.push_back(false);
-    nn::forEachModule(module, [&](nn::Module& inner) {
-      for (const nn::Slot& slot : nn::slotsOf(inner)) writers[slot.gradient.get()].push_back(first);
-    });
-  }
-  unitsOf_[&nn::coreOf(module)] = {first, unitEnded_.size()};
+  const size_t own = units_.size();
+  units_.emplace_back();
+  unitOf_[&nn::coreOf(module)] = own;
+  for (const nn::Slot& slot : nn::slotsOf(module)) writers[slot.gradient.get()].push_back(own);
+  nn::forEachChild(module, [&](nn::Module& child, const nn::Place&) { findUnits(child, writers); });
+  units_[own].end = units_.size();
+}
+
+void Reducer::expectPasses(const nn::Module& module, int64_t count, size_t& next) {
+  Unit& unit = units_[next++];
+  unit = {unit.end, count};
+  nn::forEachChild(module, [&](nn::Module& child, const nn::Place&) {
+    expectPasses(child, count > 0 ? count * module.backwardPassesThrough(child) : 0, next);
+  });
 }
 
 void Reducer::plan(const nn::Module& net) {
@@ -51,8 +40,8 @@ void Reducer::plan(const nn::Module& net) {
   ownMark_ = {};
   gradients_.clear();
   buckets_.clear();
-  unitsOf_.clear();
-  unitEnded_.clear();
+  unitOf_.clear();
+  units_.clear();
   std::map<const nn::Cell*, std::vector<size_t>> writers;
   findUnits(net, writers);
 
@@ -92,7 +81,8 @@ void Reducer::plan(const nn::Module& net) {
 void Reducer::begin(const nn::Module& net) {
   underWay_ = true;
   if (!fitsPlan(net)) plan(net);
-  std::fill(unitEnded_.begin(), unitEnded_.end(), false);
+  size_t next = 0;
+  expectPasses(net, 1, next);
   sent_ = 0;
   // A rank that has frozen a layer by itself has other buckets, which must not meet these.
   comparing_ = channel_.startReduce(ownMark_, largestMark_, MPI_MAX);
@@ -111,11 +101,15 @@ void Reducer::sendNext() {
 }
 
 void Reducer::passEnded(const nn::Module& module) {
-  if (const auto units = unitsOf_.find(&nn::coreOf(module)); units != unitsOf_.end()) {
-    for (size_t unit = units->second.first; unit < units->second.second; ++unit) unitEnded_[unit] = true;
+  if (const auto own = unitOf_.find(&nn::coreOf(module)); own != unitOf_.end()) {
+    Unit& unit = units_[own->second];
+    require(!unit.isFinal, "its container went back through it more often than backwardPassesThrough says");
+    if (++unit.passes == unit.expectedPasses) {
+      for (size_t inner = own->second; inner < unit.end; ++inner) units_[inner].isFinal = true;
+    }
   }
   if (!channel_.isDone(comparing_) || !ranksAgree()) return;
-  const auto ended = [&](size_t unit) { return unitEnded_[unit]; };
+  const auto ended = [&](size_t unit) { return units_[unit].isFinal; };
   while (sent_ < buckets_.size() && std::all_of(buckets_[sent_].writers.begin(), buckets_[sent_].writers.end(), ended))
     sendNext();
   // MPI moves data only while it is being called.

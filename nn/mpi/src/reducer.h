@@ -35,9 +35,19 @@ class Reducer {
     Channel::Operation operation = {};
   };
 
+  /// A module. Its gradients, and those inside it, are final after the backward passes that its container announces,
+  /// or else when that container's are.
+  struct Unit {
+    size_t end = 0;              ///< of the units inside it, which follow it
+    int64_t expectedPasses = 0;  ///< 0 if they are not known
+    int64_t passes = 0;
+    bool isFinal = false;
+  };
+
   bool fitsPlan(const nn::Module& net) const;
   void plan(const nn::Module& net);
   void findUnits(const nn::Module& module, std::map<const nn::Cell*, std::vector<size_t>>& writers);
+  void expectPasses(const nn::Module& module, int64_t count, size_t& next);
   bool ranksAgree() const;
   void sendNext();
 
@@ -48,13 +58,12 @@ class Reducer {
   uint64_t lastEdit_ = 0;
   std::vector<Tensor> gradients_;
   std::vector<Bucket> buckets_;
-  /// A unit is a module whose gradients are final when its pass ends. A plain container has a range of them.
-  std::map<const nn::Core*, std::pair<size_t, size_t>> unitsOf_;
+  std::vector<Unit> units_;
+  std::map<const nn::Core*, size_t> unitOf_;
   Tensor ownMark_;  ///< a hash of the outline, and its complement
 
   // One pass.
   bool underWay_ = false;
-  std::vector<bool> unitEnded_;
   size_t sent_ = 0;
   Tensor largestMark_;
   Channel::Operation comparing_;

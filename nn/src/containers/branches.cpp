@@ -1,5 +1,7 @@
 #include "containers/children.h"
+#include "containers/sequential.h"
 #include "module/checks.h"
+#include "module/passes.h"
 #include "module/values.h"
 
 #include <wick/nn/branches.h>
@@ -87,20 +89,23 @@ Value Parallel::backpropagate(const Value& input, const Value& gradOutput, const
   return pass.gradInput ? stackTable(slices, inputDimension) : Tensor();
 }
 
-void Residual::declare(Fields& f) {
-  Container::declare(f);
-  f.scratch("inputs", inputs_);
+InputForm Residual::inputForm() const {
+  InputForm form = inputFormOfSequence(*this);
+  form.onlyTensor = true;
+  return form;
 }
 
 Value Residual::updateOutput(const Value& input) {
-  const Tensor change = forwardInSequence(*this, input, inputs_);
+  const SideInputsPtr side = sideInputsOf(*this);
+  const Tensor change = forwardInSequence(*this, input);
+  setSideInputs(*this, side);
   require(change.sizes() == input.sizes(), "its modules must keep the input's shape ", input.sizes(),
           ", but they give ", change.sizes());
   return change + input.tensor();
 }
 
 Value Residual::backpropagate(const Value& /*input*/, const Value& gradOutput, const Pass& pass) {
-  const Value through = backwardInSequence(*this, inputs_, gradOutput, pass);
+  const Value through = backwardInSequence(*this, gradOutput, pass);
   return pass.gradInput && through.defined() ? through.tensor() + gradOutput.tensor() : gradOutput.tensor();
 }
 

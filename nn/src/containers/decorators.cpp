@@ -1,6 +1,6 @@
-#include "containers/children.h"
 #include "module/checks.h"
-#include "module/tree.h"
+#include "module/passes.h"
+#include "module/substitutes.h"
 #include "module/values.h"
 
 #include <wick/nn/decorators.h>
@@ -8,45 +8,11 @@
 namespace wick::nn {
 namespace {
 
-/// The members that a module declares as its parameter "weight".
-struct WeightMembers final : Fields {
-  explicit WeightMembers(const Module& module) {
-    slotsOf(module);
-    ModuleAccess::declare(module, *this);
-    if (value == nullptr || !value->defined()) fail("WeightNorm needs a module with a weight, not ", module.label());
-  }
-  void parameter(std::string_view name, Tensor& member, Tensor& itsGradient) override {
-    if (name == "weight") std::tie(value, gradient) = std::pair(&member, &itsGradient);
-  }
-
-  Tensor* value = nullptr;
-  Tensor* gradient = nullptr;
-};
-
-/// Gives a module another weight for one pass. Modules that share its parameters do not see that.
-class StandIn {
- public:
-  StandIn(const Module& module, const Tensor& weight, const Tensor& gradient)
-      : core_(coreOf(module)),
-        members_(module),
-        value_(std::exchange(*members_.value, weight)),
-        gradient_(*members_.gradient) {
-    if (gradient.defined()) *members_.gradient = gradient;
-    core_.standIns = true;
-  }
-  StandIn(const StandIn&) = delete;
-  StandIn& operator=(const StandIn&) = delete;
-  ~StandIn() {
-    *members_.value = value_;
-    *members_.gradient = gradient_;
-    core_.standIns = false;
-  }
-
- private:
-  Core& core_;
-  WeightMembers members_;
-  Tensor value_, gradient_;
-};
+ParameterMembers weightOf(const Module& module) {
+  const ParameterMembers weight = parameterAt(module, "weight");
+  if (weight.value == nullptr) fail("WeightNorm needs a module with a weight, not ", module.label());
+  return weight;
+}
 
 /// They broadcast to `v`.
 Tensor sliceNorms(const Tensor& v, int64_t dim) {
@@ -64,23 +30,23 @@ void MapTable::declare(Fields& f) {
 }
 
 Value MapTable::updateOutput(const Value& input) {
-  passes_ = Value();
+  passes_.clear();
+  const SideInputsPtr given = sideInputsOf(*this);
   Table outputs;
-  Table passes;
   for (const Value& entry : input.table()) {
-    outputs.push_back(module().forward(entry));
-    passes.push_back(takePass(module()));
+    SideInputsPtr side = given;
+    outputs.push_back(forwardBeside(module(), entry, side));
+    passes_.push_back(module().takePass());
+    if (side != given) setSideInputs(*this, nullptr);
   }
-  passes_ = std::move(passes);
   return outputs;
 }
 
 Value MapTable::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
-  requireSaved(passes_.isTable());
+  requireSaved(passes_.size() == input.size());
   Table gradients;
   for (size_t i = 0; i < input.size(); ++i) {
-    restorePass(module(), passes_[i]);
-    const Value gradient = backwardThrough(module(), gradOutput[i], pass);
+    const Value gradient = passes_[i].backward(gradOutput[i], pass);
     gradients.push_back(gradient.defined() || !pass.gradInput ? gradient : zeroGradientFor(input[i]));
   }
   return gradients;
@@ -106,8 +72,8 @@ Value Bottle::updateOutput(const Value& input) {
 }
 
 Value Bottle::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
-  if (input.tensor().dim() <= nInputDim) return backwardThrough(module(), gradOutput, pass);
-  const Value gradient = backwardThrough(module(), gradOutput.tensor().reshape(module().output().sizes()), pass);
+  if (input.tensor().dim() <= nInputDim) return module().backwardThrough(gradOutput, pass);
+  const Value gradient = module().backwardThrough(gradOutput.tensor().reshape(outputOfOwnPass(module()).sizes()), pass);
   return gradient.defined() ? gradient.tensor().reshape(input.sizes()) : Tensor();
 }
 
@@ -117,40 +83,41 @@ void WeightNorm::declare(Fields& f) {
   if (!g.defined() && size() == 1) makeGain();  // `build` has just given it its module
   f.parameter("g", g, gradG);
   f.scratch("norms", norms_);
-  f.scratch("weight", weight_);
+  f.scratch("pass", pass_);
 }
 
 void WeightNorm::makeGain() {
-  g = sliceNorms(*WeightMembers(module()).value, outputDim).view({-1});
+  g = sliceNorms(*weightOf(module()).value, outputDim).view({-1});
   gradG = zerosLike(g);
 }
 
 void WeightNorm::reset() {
   module().reset();
-  g.copy(sliceNorms(*WeightMembers(module()).value, outputDim).view({-1}));
+  g.copy(sliceNorms(*weightOf(module()).value, outputDim).view({-1}));
 }
 
 Value WeightNorm::updateOutput(const Value& input) {
-  const Tensor v = *WeightMembers(module()).value;
+  const Tensor v = *weightOf(module()).value;
   norms_ = sliceNorms(v, outputDim);
-  weight_ = v * (g.view(norms_.sizes()) / norms_);
-  const StandIn standIn(module(), weight_, {});
-  return module().forward(input);
+  const ParameterSubstitute weight{"weight", v * (g.view(norms_.sizes()) / norms_)};
+  pass_ = {};
+  SideInputsPtr side = sideInputsOf(*this);
+  Value output = forwardBeside(module(), input, side, nullptr, {&weight, 1});
+  setSideInputs(*this, side);
+  pass_ = module().takePass();
+  return output;
 }
 
 Value WeightNorm::backpropagate(const Value& /*input*/, const Value& gradOutput, const Pass& pass) {
-  requireSaved(weight_.defined());
-  const Tensor gradWeight = pass.gradParameters ? zerosLike(weight_) : Tensor();
-  Value gradInput;
-  {
-    const StandIn standIn(module(), weight_, gradWeight);
-    gradInput = backwardThrough(module(), gradOutput, pass);
-  }
-  if (!pass.gradParameters) return gradInput;
-  const WeightMembers v(module());
+  requireSaved(pass_.defined());
+  if (!pass.gradParameters) return pass_.backward(gradOutput, pass);
+  const ParameterMembers v = weightOf(module());
+  const Tensor gradWeight = zerosLike(*v.value);
+  Value gradInput = pass_.backward(gradOutput, pass, {&gradWeight, 1});
   const Tensor along = sumProductTo(gradWeight, *v.value, norms_.sizes()) / norms_;
   if (isTrainable()) gradG += along.view(g.sizes());
-  *v.gradient += (gradWeight - *v.value * (along / norms_)) * (g.view(norms_.sizes()) / norms_);
+  if (module().isTrainable())
+    *v.gradient += (gradWeight - *v.value * (along / norms_)) * (g.view(norms_.sizes()) / norms_);
   return gradInput;
 }
 

@@ -1,6 +1,6 @@
 #include "containers/children.h"
-#include "containers/graph_nodes.h"
 #include "module/checks.h"
+#include "module/passes.h"
 #include "module/tree.h"
 #include "module/values.h"
 
@@ -10,6 +10,15 @@ namespace wick::nn {
 namespace {
 
 using NodeNumbers = std::span<const int64_t>;
+
+/// A graph's nodes as printouts name them: "2, input 0".
+std::string nameNodes(std::span<const int64_t> numbers) {
+  std::string text;
+  for (const int64_t number : numbers) {
+    text += message(text.empty() ? "" : ", ", number < 0 ? "input " : "", number < 0 ? -1 - number : number);
+  }
+  return text;
+}
 
 /// `limit` is the first module that has not run yet.
 void checkNodes(NodeNumbers numbers, int64_t nInputs, int64_t limit) {
@@ -80,6 +89,10 @@ std::string Graph::label() const {
   return outputs.empty() ? typeName() : message(typeName(), "(gives ", nameNodes(outputs), ")");
 }
 
+std::string Graph::wiringOfChild(size_t position) const {
+  return position < sources.size() ? " <- " + nameNodes(sources[position]) : "";
+}
+
 Value Graph::updateOutput(const Value& input) {
   require(nInputs > 0 && size() > 0, "it must have an input and a module");
   require(sources.size() == size(), "it has ", size(), " modules, but sources for ", sources.size());
@@ -87,13 +100,22 @@ Value Graph::updateOutput(const Value& input) {
   NodeValues values(*this);
   for (int64_t i = 0; i < nInputs; ++i) values[-1 - i] = nInputs == 1 ? input : input[i];
   const auto count = static_cast<int64_t>(size());
+  // Side inputs go on from nodes that all have the same ones.
+  CachedVector<SideInputsPtr> sides(nInputs + count, sideInputsOf(*this));
+  const auto sideOf = [&](NodeNumbers numbers) {
+    const SideInputsPtr& first = sides[nInputs + numbers[0]];
+    const auto agrees = [&](int64_t number) { return sides[nInputs + number] == first; };
+    return std::all_of(numbers.begin(), numbers.end(), agrees) ? first : nullptr;
+  };
   for (int64_t i = 0; i < count; ++i) {
     checkNodes(sources[i], nInputs, i);
-    values[i] = get(i)->forward(values.gather(sources[i]));
+    values[i] = forwardBeside(*get(i), values.gather(sources[i]), sides[nInputs + i] = sideOf(sources[i]));
   }
-  if (outputs.empty()) return values[count - 1];
-  checkNodes(outputs, nInputs, count);
-  return values.gather(outputs);
+  const int64_t last = count - 1;
+  const NodeNumbers results = outputs.empty() ? NodeNumbers(&last, 1) : outputs;
+  checkNodes(results, nInputs, count);
+  setSideInputs(*this, sideOf(results));
+  return values.gather(results);
 }
 
 Value Graph::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
@@ -104,7 +126,7 @@ Value Graph::backpropagate(const Value& input, const Value& gradOutput, const Pa
     const Value gradient = std::exchange(gradients[i], {});
     if (!gradient.defined()) continue;
     const bool wanted = pass.gradInput || *std::max_element(sources[i].begin(), sources[i].end()) >= 0;
-    gradients.spread(sources[i], backwardThrough(*get(i), gradient, {wanted, pass.gradParameters, pass.scale}));
+    gradients.spread(sources[i], get(i)->backwardThrough(gradient, wanted ? pass.withGradInput() : pass));
   }
   if (!pass.gradInput) return {};
   Table all;

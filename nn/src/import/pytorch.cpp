@@ -1,6 +1,5 @@
 #include "module/tree.h"
 
-#include <wick/nn/convolution.h>
 #include <wick/nn/pytorch.h>
 
 #include <algorithm>
@@ -32,16 +31,6 @@ std::string renamedKey(const std::string& name, const std::map<std::string, std:
   return message(path, path.empty() || rest.empty() ? "" : ".", rest);
 }
 
-/// Conv1d's filters are (out, in, k), and TemporalConvolution's are (out, k * in).
-Tensor inWickLayout(const Tensor& given, const NamedSlot& slot) {
-  const auto* layer = dynamic_cast<const TemporalConvolution*>(slot.module);
-  if (layer == nullptr || !slot.value().isSetTo(layer->weight) ||
-      given.sizes() != Shape{layer->outputFrameSize, layer->inputFrameSize / layer->groups, layer->kW}) {
-    return given;
-  }
-  return given.transpose(1, 2).reshape(slot.value().sizes());
-}
-
 }  // namespace
 
 void loadPyTorch(Module& module, const TensorMap& state, const PyTorchOptions& options) {
@@ -67,7 +56,7 @@ void loadPyTorch(Module& module, const TensorMap& state, const PyTorchOptions& o
   for (const NamedSlot& slot : slots) {
     const auto given = mapped.find(slot.path);
     if (given == mapped.end()) continue;
-    given->second = inWickLayout(given->second, slot);
+    given->second = slot.module->fromPyTorchLayout(slot.slot->name, given->second);
     byCell.emplace(slot.slot->value.get(), given->second);
   }
   for (const NamedSlot& slot : slots) {

@@ -54,4 +54,6 @@ GELU::GELU(std::string approximate) : approximate(std::move(approximate)) {
           R"(GELU: approximate must be "none" or "tanh", not ")", this->approximate, "\"");
 }
 
+bool ReLU::isPlainReLU() const { return typeid(*this) == typeid(ReLU); }
+
 }  // namespace wick::nn

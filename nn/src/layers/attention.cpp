@@ -134,7 +134,7 @@ Value MultiheadAttention::updateOutput(const Value& input) {
 Value MultiheadAttention::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
   requireSaved(probabilities_.defined());
   const AttentionInput in(input);
-  const Tensor gradAttended = backwardThrough(out_proj, gradOutput, {true, pass.gradParameters, pass.scale});
+  const Tensor gradAttended = out_proj.backwardThrough(gradOutput, pass.withGradInput());
   const Value gradProjections = mapTensors(projections_, emptyLike);
   kernels::attentionBackward(operandsOf(gradProjections, size, nHeads), byHeads(gradAttended, nHeads),
                              operandsOf(projections_, size, nHeads), probabilities_, factor_);

@@ -29,6 +29,8 @@ void BatchNormalization::declare(Fields& f) {
   f.buffer("running_var", running_var);
   f.scratch("batchMean", batchMean_);
   f.scratch("batchVariance", batchVariance_);
+  f.scratch("fixedMean", fixedMean_);
+  f.scratch("fixedVariance", fixedVariance_);
 }
 
 void BatchNormalization::reset() {
@@ -41,20 +43,39 @@ void BatchNormalization::reset() {
 
 std::string BatchNormalization::label() const { return message(typeName(), "(", nOutput, ")"); }
 
-Value BatchNormalization::updateOutput(const Value& input) {
-  const Tensor& x = input.tensor();
+InputForm BatchNormalization::inputForm() const {
+  return {.sizes = imageRank() == 0 ? Shape{InputForm::kBatch, nOutput} : Shape()};
+}
+
+FusesReLU* BatchNormalization::reluFusion() { return isStock(*this) ? this : nullptr; }
+
+Value BatchNormalization::updateOutput(const Value& input) { return normalize(input.tensor(), false); }
+Value BatchNormalization::forwardWithReLU(const Value& input) { return normalize(input.tensor(), true); }
+
+Value BatchNormalization::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
+  return normalizeBackward(input.tensor(), gradOutput.tensor(), pass, false);
+}
+
+Value BatchNormalization::backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass) {
+  return normalizeBackward(input.tensor(), gradOutput.tensor(), pass, true);
+}
+
+Tensor BatchNormalization::normalize(const Tensor& x, bool rectify) {
+  if (!isTraining() && x.dim() == 1 + imageRank() && x.size(0) == nOutput) return normalize(x.unsqueeze(0), rectify)[0];
   const char* image = imageRank() == 0 ? "" : imageRank() == 2 ? ", height, width" : ", time, height, width";
   require(x.dim() == 2 + imageRank() && x.size(1) == nOutput, "the input must be (batch, ", nOutput, image,
           "), but its shape is ", x.sizes());
   requireLike(x, running_mean);
-  batchMean_ = batchVariance_ = Tensor();
-  const bool rectify = coreOf(*this).rectifies;
+  batchMean_ = batchVariance_ = fixedMean_ = fixedVariance_ = Tensor();
   const int64_t count = x.nElement() / nOutput;
-  if (!isTraining() || count == 0)
+  if (!isTraining() || count == 0) {
+    if (!isPredicting()) std::tie(fixedMean_, fixedVariance_) = std::pair(running_mean.clone(), running_var.clone());
     return kernels::batchNorm(x, {running_mean, running_var}, weight, bias, eps, rectify);
+  }
 
   require(count > 1, "training needs more than one value in each plane, but the input's shape is ", x.sizes(),
-          ". Use a larger batch, or evaluate().");
+          ". Use a larger batch, or evaluate(). If this is a loader's short last batch, or one rank's share of it, set "
+          "the loader's dropLast.");
   const kernels::Moments moments = kernels::planeMoments(x);
   batchMean_ = moments.mean;
   batchVariance_ = moments.variance;
@@ -64,11 +85,13 @@ Value BatchNormalization::updateOutput(const Value& input) {
   return kernels::batchNorm(x, moments, weight, bias, eps, rectify);
 }
 
-Value BatchNormalization::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
+Tensor BatchNormalization::normalizeBackward(const Tensor& x, const Tensor& dy, const Pass& pass, bool rectify) {
+  if (x.dim() == 1 + imageRank()) return normalizeBackward(x.unsqueeze(0), dy.unsqueeze(0), pass, rectify)[0];
   const bool own = batchMean_.defined();
-  const kernels::Moments moments{own ? batchMean_ : running_mean, own ? batchVariance_ : running_var};
+  requireSaved(own || fixedMean_.defined());
+  const kernels::Moments moments{own ? batchMean_ : fixedMean_, own ? batchVariance_ : fixedVariance_};
   const kernels::BatchNormGradients gradients =
-      kernels::batchNormBackward(gradOutput, input, moments, weight, bias, eps, coreOf(*this).rectifies, own);
+      kernels::batchNormBackward(dy, x, moments, weight, bias, eps, rectify, own);
   if (affine && pass.gradParameters) {
     gradWeight.add(gradients.gradWeight, pass.scale);
     gradBias.add(gradients.gradBias, pass.scale);

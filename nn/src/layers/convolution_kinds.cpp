@@ -157,6 +157,12 @@ void TemporalConvolution::declare(Fields& f) {
   declareParameters(f);
 }
 
+// Conv1d's filters are (out, in, k), and these are (out, k * in).
+Tensor TemporalConvolution::fromPyTorchLayout(std::string_view name, const Tensor& tensor) const {
+  const bool isFilters = name == "weight" && tensor.sizes() == Shape{outputFrameSize, inputFrameSize / groups, kW};
+  return isFilters ? tensor.transpose(1, 2).reshape(weight.sizes()) : tensor;
+}
+
 kernels::Window TemporalConvolution::window() const { return dilated(asWindow(), {dilationW}); }
 
 TemporalFullConvolution::TemporalFullConvolution(int64_t inputFrameSize, int64_t outputFrameSize, int64_t kW,

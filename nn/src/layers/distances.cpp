@@ -16,6 +16,11 @@ struct UnitRows {
   Tensor lengths, rows;
 };
 
+Tensor distanceOf(const Tensor& difference, double p) {
+  if (p == 2) return sqrt(dotRows(difference, difference));
+  return p == 1 ? sum(abs(difference), -1, true) : pow(sum(pow(abs(difference), p), -1, true), 1 / p);
+}
+
 }  // namespace
 
 Normalize::Normalize(double p, double eps) : p(p), eps(eps) {
@@ -103,6 +108,32 @@ Value Euclidean::updateGradInput(const Value& input, const Value& gradOutput) {
 
 void Euclidean::accGradParameters(const Value& input, const Value& gradOutput, double scale) {
   gradWeight.add(sumTo(pulls(input, gradOutput), weight.sizes()), -scale);
+}
+
+Value CosineDistance::updateOutput(const Value& input) {
+  requireAlikePair(input);
+  return RowCosines(input).value();
+}
+
+Value CosineDistance::updateGradInput(const Value& input, const Value& gradOutput) {
+  return RowCosines(input).backward(gradOutput);
+}
+
+PairwiseDistance::PairwiseDistance(double p) : p(p) {
+  require(p >= 1 && std::isfinite(p), "PairwiseDistance: p must be finite and at least 1, but it is ", p);
+}
+
+Value PairwiseDistance::updateOutput(const Value& input) {
+  requireAlikePair(input);
+  return distanceOf(input[0].tensor() - input[1].tensor(), p).select(-1, 0);
+}
+
+Value PairwiseDistance::updateGradInput(const Value& input, const Value& gradOutput) {
+  const Tensor difference = input[0].tensor() - input[1].tensor();
+  const Tensor distance = distanceOf(difference, p);
+  const Tensor share = difference / (distance + (distance == 0));
+  const Tensor gradA = (p == 2 ? share : sign(share) * pow(abs(share), p - 1)) * gradOutput.tensor().unsqueeze(-1);
+  return Table{gradA, -gradA};
 }
 
 }  // namespace wick::nn

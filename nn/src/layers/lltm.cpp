@@ -1,20 +1,8 @@
-#include "layers/steps.h"
 #include "module/checks.h"
 
 #include <wick/nn/lltm.h>
-#include <wick/tensor/matmul.h>
-#include <wick/tensor/reductions.h>
 
 namespace wick::nn {
-namespace {
-
-/// The weight's columns are those for h, then those for x.
-kernels::RecurrentWeights splitWeights(const Tensor& weight, const Tensor& bias) {
-  const int64_t state = weight.size(0) / 3;
-  return {weight.narrow(1, state, weight.size(1) - state), weight.narrow(1, 0, state), bias};
-}
-
-}  // namespace
 
 LLTMWeights::LLTMWeights(int64_t inputSize, int64_t stateSize) : inputSize(inputSize), stateSize(stateSize) {
   requirePositive("LLTM", "inputSize", inputSize);
@@ -51,35 +39,22 @@ void LLTM::declare(Fields& f) {
 
 Value LLTM::updateOutput(const Value& input) {
   requireTableOf(input, 3, "Table{x, h, c}");
-  requireLike(input[0], weight);
-  saved_ = lltmForward(input[0], weight, bias, input[1], input[2]);
+  const Tensor &x = input[0].tensor(), &oldH = input[1].tensor(), &oldCell = input[2].tensor();
+  requireLike(x, weight);
+  saved_ = lltmForward(x, weight, bias, oldH, oldCell);
   saved_.gateInputs = {};
   return Table{std::exchange(saved_.newH, {}), saved_.newCell};
 }
 
 Value LLTM::backpropagate(const Value& /*input*/, const Value& gradOutput, const Pass& pass) {
   requireSaved(saved_.joined.defined());
-  const LLTMGradients gradients = lltmBackward(gradOutput[0], gradOutput[1], saved_, weight);
+  const Tensor &gradH = gradOutput[0].tensor(), &gradCell = gradOutput[1].tensor();
+  const LLTMGradients gradients = lltmBackward(gradH, gradCell, saved_, weight);
   if (pass.gradParameters) {
     gradWeight.add(gradients.gradWeights, pass.scale);
     gradBias.add(gradients.gradBias, pass.scale);
   }
   return Table{gradients.gradInput, gradients.gradOldH, gradients.gradOldCell};
-}
-
-void SeqLLTM::declare(Fields& f) {
-  LLTMWeights::declare(f);
-  memory_.declare(f, 2);
-  declareSteps(f, saved_);
-}
-
-Value SeqLLTM::updateOutput(const Value& input) {
-  return forwardGated(kernels::Recurrence::LLTM, input, splitWeights(weight, bias), memory_, saved_);
-}
-
-Value SeqLLTM::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
-  return backwardGated(kernels::Recurrence::LLTM, input, gradOutput, splitWeights(weight, bias),
-                       splitWeights(gradWeight, gradBias), saved_, pass);
 }
 
 }  // namespace wick::nn

@@ -49,16 +49,23 @@ Value MaxPooling::updateOutput(const Value& input) {
   choices_ = {};
   const kernels::MaxPooled pooled = kernels::maxPool(batched(input, w.size.rank()), w);
   choices_ = pooled.choices;
-  return batchedLike(coreOf(*this).rectifies ? relu(pooled.output) : pooled.output, input);
+  return batchedLike(pooled.output, input);
 }
 
 Value MaxPooling::updateGradInput(const Value& input, const Value& gradOutput) {
   requireSaved(choices_.defined());
   const kernels::Window w = window();
   const int64_t rank = w.size.rank();
-  const Tensor dy =
-      coreOf(*this).rectifies ? kernels::reluBackward(gradOutput, coreOf(*this).output) : gradOutput.tensor();
-  return batchedLike(kernels::maxPoolBackward(batched(dy, rank), choices_, batched(input, rank).sizes(), w), input);
+  return batchedLike(kernels::maxPoolBackward(batched(gradOutput, rank), choices_, batched(input, rank).sizes(), w),
+                     input);
+}
+
+FusesReLU* MaxPooling::reluFusion() { return isStock(*this) ? this : nullptr; }
+
+Value MaxPooling::forwardWithReLU(const Value& input) { return relu(updateOutput(input)); }
+
+Value MaxPooling::backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& /*pass*/) {
+  return updateGradInput(input, kernels::reluBackward(gradOutput, output()));
 }
 
 Value MaxUnpooling::updateOutput(const Value& input) {

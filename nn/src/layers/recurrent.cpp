@@ -91,4 +91,8 @@ Value GatedWeights::backwardSequence(const Value& input, const Value& gradOutput
   return backwardGated(kind_, input, gradOutput, weightsOf(*this), gradientsOf(*this), saved_, pass);
 }
 
+InputForm SeqLSTM::inputForm() const { return sequenceForm(inputSize); }
+
+InputForm SeqGRU::inputForm() const { return sequenceForm(inputSize); }
+
 }  // namespace wick::nn

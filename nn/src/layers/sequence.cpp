@@ -1,11 +1,7 @@
-#include "containers/children.h"
 #include "layers/steps.h"
 #include "module/checks.h"
-#include "module/tree.h"
+#include "module/passes.h"
 #include "module/values.h"
-
-#include <wick/nn/lltm.h>
-#include <wick/nn/recurrent.h>
 
 namespace wick::nn {
 namespace {
@@ -20,9 +16,7 @@ Tensor sequenceGradient(const Value& gradient, const Tensor& x) {
 
 Shape Sequencer::stateSizes() const {
   if (!stateSizes_.empty()) return checkedSize("Sequencer", stateSizes_);
-  if (const auto* cell = dynamic_cast<const LLTM*>(&module())) return {cell->stateSize, cell->stateSize};
-  if (const auto* cell = dynamic_cast<const LSTM*>(&module())) return {cell->stateSize, cell->stateSize};
-  if (const auto* cell = dynamic_cast<const GRU*>(&module())) return {cell->stateSize};
+  if (const Shape own = module().stateSizes(); !own.empty()) return own;
   fail("it needs the sizes of the state of ", module().label(), ", as in Sequencer(cell, {64, 64})");
 }
 
@@ -32,6 +26,8 @@ void Sequencer::declare(Fields& f) {
   Container::declare(f);
   f.scratch("passes", passes_);
 }
+
+InputForm Sequencer::inputForm() const { return sequenceForm(); }
 
 Value Sequencer::updateOutput(const Value& input) {
   const Steps steps(input);
@@ -44,8 +40,7 @@ Value Sequencer::updateOutput(const Value& input) {
     if (memory_.parts.at(i).defined()) states[i][0].copy(memory_.parts.at(i));
   }
 
-  passes_ = Value();
-  Table passes;
+  passes_.clear();
   for (int64_t t = 0; t < x.size(0); ++t) {
     Table given{x[t]};
     for (const Tensor& part : states) given.push_back(part[t]);
@@ -56,32 +51,32 @@ Value Sequencer::updateOutput(const Value& input) {
         fail("the cell must give a state like the one after x in ", shapeOf(given), ", but it gives ", shapeOf(result));
       states[i][t + 1].copy(next[i]);
     }
-    passes.push_back(takePass(module()));
+    passes_.push_back(module().takePass());
   }
-  passes_ = std::move(passes);
   for (size_t i = 0; i < states.size(); ++i)
     memory_.parts.at(i) = memory_.remember ? steps.lastOf(states[i]) : Tensor();
   return steps.masked(states[0].narrow(0, 1, x.size(0)));
 }
 
 Value Sequencer::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
-  requireSaved(passes_.isTable());
   const Steps steps(input);
+  requireSaved(std::ssize(passes_) == steps.x().size(0));
   const Tensor dy = steps.masked(gradOutput);
   const Tensor gradX = emptyLike(steps.x());
   Table carried;
   for (const int64_t size : stateSizes()) carried.push_back(zeros({dy.size(1), size}, dy.dtype(), dy.device()));
   for (int64_t t = dy.size(0) - 1; t >= 0; --t) {
-    restorePass(module(), passes_[t]);
     carried[0] = carried[0].tensor() + dy[t];
-    const Value gradient = backwardThrough(module(), module().output().isTable() ? Value(carried) : carried[0],
-                                           {true, pass.gradParameters, pass.scale});
+    const Value gradient =
+        passes_[t].backward(passes_[t].output().isTable() ? Value(carried) : carried[0], pass.withGradInput());
     require(gradient.defined(), "the cell must give its input's gradient");
     gradX[t].copy(gradient[0]);
     for (size_t i = 0; i < carried.size(); ++i) carried[i] = gradient[i + 1];
   }
   return steps.gradientOf(gradX);
 }
+
+InputForm Bidirectional::inputForm() const { return sequenceForm(); }
 
 Value Bidirectional::updateOutput(const Value& input) {
   require(size() == 2, "it must have two modules, but it has ", size());
@@ -98,12 +93,14 @@ Value Bidirectional::updateOutput(const Value& input) {
 Value Bidirectional::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
   const Steps steps(input);
   const Tensor& dy = gradOutput.tensor();
-  const int64_t first = get(0)->output().size(2);
-  const Value ahead = backwardThrough(*get(0), dy.narrow(2, 0, first), pass);
-  const Value behind = backwardThrough(*get(1), steps.reversed(dy.narrow(2, first, dy.size(2) - first)), pass);
+  const int64_t first = outputOfOwnPass(*get(0)).size(2);
+  const Value ahead = get(0)->backwardThrough(dy.narrow(2, 0, first), pass);
+  const Value behind = get(1)->backwardThrough(steps.reversed(dy.narrow(2, first, dy.size(2) - first)), pass);
   if (!pass.gradInput) return {};
   return steps.gradientOf(sequenceGradient(ahead, steps.x()) + steps.reversed(sequenceGradient(behind, steps.x())));
 }
+
+InputForm LastStep::inputForm() const { return sequenceForm(); }
 
 Value LastStep::updateOutput(const Value& input) {
   const Steps steps(input);

@@ -27,6 +27,12 @@ Transpose::Transpose(std::vector<Shape> permutations) : permutations(std::move(p
 
 void Transpose::declare(Fields& f) { f.option("permutations", permutations); }
 
+InputForm Transpose::inputForm() const {
+  // A dimension that counts from the end is judged as in a sequence, which has three.
+  const auto moves = [](const Shape& pair) { return pair[0] != pair[1] && std::min(pair[0], pair[1]) < 2; };
+  return {.movesSteps = std::any_of(permutations.begin(), permutations.end(), moves)};
+}
+
 Value Transpose::updateOutput(const Value& input) {
   Tensor x = input;
   for (const Shape& pair : permutations) x = x.transpose(pair[0], pair[1]);

@@ -34,6 +34,11 @@ class Steps {
   Tensor lengths_;
 };
 
+/// That of a layer whose input is read by Steps.
+inline InputForm sequenceForm(int64_t size = InputForm::kAny) {
+  return {.sizes = {InputForm::kTime, InputForm::kBatch, size}, .side = InputForm::Side::Lengths};
+}
+
 /// The two passes of a layer on `kernels::recur`.
 Value forwardGated(kernels::Recurrence kind, const Value& input, const kernels::RecurrentWeights& weights,
                    detail::Memory& memory, kernels::RecurrentSteps& saved);

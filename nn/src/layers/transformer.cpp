@@ -60,7 +60,7 @@ Value TransformerEncoderLayer::updateOutput(const Value& input) {
 Value TransformerEncoderLayer::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
   const auto through = [&](Value gradient, std::initializer_list<Module*> layers) -> Tensor {
     for (Module* layer : layers) {
-      gradient = backwardThrough(*layer, gradient, {true, pass.gradParameters, pass.scale});
+      gradient = layer->backwardThrough(gradient, pass.withGradInput());
       releaseGradInput(*this, *layer);
     }
     return gradient.isTable() ? gradient[0] : gradient;

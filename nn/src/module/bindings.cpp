@@ -4,17 +4,15 @@
 
 #include <pthread.h>
 
-#include <algorithm>
-
 namespace wick::nn {
 namespace {
 
 void join(Core& core, const CellPtr& cell) {
-  if (cell != nullptr) cell->owners.push_back(&core);
+  if (cell != nullptr) cell->owners.insert(&core);
 }
 
 void leave(Core& core, const CellPtr& cell) {
-  if (cell != nullptr) cell->owners.erase(std::find(cell->owners.begin(), cell->owners.end(), &core));
+  if (cell != nullptr) cell->owners.erase(cell->owners.find(&core));
 }
 
 /// Sees parameters and buffers alike, numbered in the order of declaration. A buffer has no gradient.
@@ -131,7 +129,7 @@ std::recursive_mutex& cellMutex() {
 
 std::vector<Slot>& slotsOf(const Module& module) {
   Core& core = coreOf(module);
-  if (core.standIns) return core.slots;
+  if (core.substituted) return core.slots;
   Reader reader(core);
   ModuleAccess::declare(module, reader);
   if (reader.count() < core.slots.size()) dropSlotsFrom(core, reader.count());
@@ -142,6 +140,7 @@ void rebind(Cell& cell, const Tensor& tensor) {
   if (cell.tensor.isSetTo(tensor)) return;
   const std::lock_guard lock(cellMutex());
   cell.tensor = tensor;
+  cell.flat = nullptr;
   for (Core* owner : cell.owners) write(*owner, cell);
 }
 

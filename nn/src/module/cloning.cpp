@@ -37,6 +37,7 @@ class Copier {
     forEachChild(copy, [&](Module& child, const Place& place) {
       if (place.pointer != nullptr) {
         *place.pointer = copyOf(child);
+        coreOf(**place.pointer).placed = true;
       } else {
         separate(child);
       }
@@ -61,7 +62,7 @@ ModulePtr copyTree(const Module& root, Copy kind) {
   const std::lock_guard turn(coreOf(root).turn.mutex);
   const std::lock_guard lock(cellMutex());
   requireNoRepeats(root);
-  namedSlots(root);
+  tieAliasedParameters(root);
   return Copier(kind).copyOf(root);
 }
 

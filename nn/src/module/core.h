@@ -9,12 +9,22 @@
 
 #include <mutex>
 #include <optional>
+#include <set>
 
 namespace wick::nn {
 
-struct Cell {
+struct Cell;
+
+/// The cells that `getParameters` laid out in one vector.
+struct FlatVector {
+  const detail::Core* maker;  ///< null once several modules have handed out parts of it
+  std::vector<std::weak_ptr<Cell>> cells;
+};
+
+struct Cell : std::enable_shared_from_this<Cell> {
   Tensor tensor;
-  std::vector<detail::Core*> owners;
+  std::multiset<detail::Core*> owners;
+  std::shared_ptr<FlatVector> flat;  ///< the one that the tensor is part of
 };
 using CellPtr = std::shared_ptr<Cell>;
 
@@ -37,6 +47,53 @@ struct Turn {
   std::recursive_mutex mutex;
 };
 
+template <class T>
+using CachedVector = std::vector<T, wick::detail::CachedAllocator<T>>;
+
+struct SideInputs;  // see side_inputs.h
+using SideInputsPtr = std::shared_ptr<SideInputs>;
+
+/// How one pass of a layer met side inputs. Without a pointer it met none.
+struct WICK_EXPORT SideUse {
+  enum class Way {
+    Brought,    ///< its caller gave them, and it took them
+    Received,   ///< they were added to its input
+    LedAround,  ///< its caller gave them, and they were taken out of its input
+  };
+
+  /// From the input that the caller gave, the one that the layer gets.
+  Value layerInput(const Value& input) const;
+  /// From the gradient that the layer gave, the one that the caller gets.
+  Value callerGradient(const Value& gradient, uint64_t backwardNumber) const;
+
+  SideInputsPtr inputs;
+  Way way = Way::Brought;
+};
+
+using KeptSubstitutes = CachedVector<
+    std::pair<std::basic_string<char, std::char_traits<char>, wick::detail::CachedAllocator<char>>, Tensor>>;
+
+/// An outermost forward call. The passes of all modules that it reaches belong together.
+struct Run {
+  uint64_t number = 0;
+  const detail::Core* root = nullptr;
+};
+
+/// What a forward pass leaves for its backward pass, apart from the layer's scratch.
+struct PassRecord {
+  /// Whether there is one to go back through.
+  bool isComplete() const { return run.number != 0; }
+
+  Run run;
+  Value input;  ///< holding it keeps its address from being reused
+  Value output;
+  SideUse side;
+  KeptSubstitutes substitutes;
+  bool withReLU = false;   ///< it ran FusesReLU::forwardWithReLU
+  bool fusedAway = false;  ///< it is a ReLU that a neighbour applied
+  bool outputReleased = false;
+};
+
 struct detail::Core {
   Module* module = nullptr;  ///< follows it through moves, and is null once it is gone
   std::vector<Slot> slots;   ///< in the order of declaration
@@ -48,19 +105,17 @@ struct detail::Core {
   bool trainable = true;
   bool needsGradInput = true;
   bool keepOutputs = false;
-  bool standIns = false;  ///< some parameters' members hold other tensors for one pass, which the cells must not adopt
+  bool substituted = false;  ///< some members hold other tensors for one pass, which the cells must not adopt
 
-  Value input;  ///< of the latest forward; holding it keeps its address from being reused
-  Value output;
+  PassRecord pass;      ///< the latest
+  SavedPass displaced;  ///< one that a container ran, and still needs, when another caller ran this module
   Value gradInput;
-  bool hasForward = false;
   bool gradInputReleased = false;
-  bool outputReleased = false;
-  bool rectifies = false;  ///< for this pass its container has asked it to apply a ReLU too; see layers/fusion.h
 
-  uint64_t lastEdit = 0;     ///< when children were last added or replaced, on a clock that all modules share
-  uint64_t checkedEdit = 0;  ///< `lastEditIn` the tree when it was found to hold no module twice
-  std::optional<bool> builtIn;
+  bool placed = false;          ///< it is, or was, inside another module
+  uint64_t lastEdit = 0;        ///< when children were last added or replaced, on a clock that all modules share
+  uint64_t checkedEdit = 0;     ///< `lastEditIn` the tree when it was found to hold no module twice
+  std::optional<bool> builtIn;  ///< see `isStock`
 };
 using detail::Core;
 
@@ -74,10 +129,16 @@ struct ModuleAccess {
   }
   /// `declare` is not const, but only naming the members changes nothing.
   static void declare(const Module& module, Fields& fields) { const_cast<Module&>(module).visitFields(fields); }
+  static Value backpropagate(Module& module, const Value& input, const Value& gradOutput, const Pass& pass) {
+    return module.backpropagate(input, gradOutput, pass);
+  }
   static ModulePtr plainCopy(const Module& module) { return ModulePtr(module.plainCopy()); }
 };
 
 inline Core& coreOf(const Module& module) { return *ModuleAccess::corePointer(module); }
+
+/// Whether its class is exactly one of wick's. A user's subclass may compute anything, so it inherits no shortcut.
+bool isStock(const Module& module);
 
 /// Whether this thread is inside a `predict`.
 WICK_EXPORT bool isPredicting();

@@ -1,4 +1,5 @@
 // A module's life, and its switches.
+#include "module/registry.h"
 #include "module/tree.h"
 
 namespace wick::nn {
@@ -54,6 +55,20 @@ Module& Module::operator=(Module&& other) noexcept {
 }
 
 Module::~Module() { retire(core_.get()); }
+
+InputForm Module::inputForm() const { return {}; }
+Shape Module::stateSizes() const { return {}; }
+FusesReLU* Module::reluFusion() { return nullptr; }
+bool Module::isPlainReLU() const { return false; }
+int64_t Module::backwardPassesThrough(const Module& /*child*/) const { return 0; }
+std::string Module::wiringOfChild(size_t /*position*/) const { return {}; }
+Tensor Module::fromPyTorchLayout(std::string_view /*name*/, const Tensor& tensor) const { return tensor; }
+
+bool isStock(const Module& module) {
+  std::optional<bool>& known = coreOf(module).builtIn;
+  if (!known) known = registry<Module>().isBuiltIn(typeid(module));
+  return *known;
+}
 
 void Module::visitFields(Fields& /*fields*/) {}
 Module* Module::plainCopy() const { return nullptr; }

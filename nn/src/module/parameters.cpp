@@ -1,7 +1,9 @@
 // What a module does with all its parameters and buffers together.
+#include "module/tied_values.h"
 #include "module/tree.h"
 
-#include <wick/tensor/factories.h>
+#include <wick/detail/storage.h>
+#include <wick/tensor.h>
 
 #include <algorithm>
 
@@ -12,6 +14,7 @@ namespace {
 template <class Convert>
 void convertAll(Module& root, const Convert& convert) {
   const std::lock_guard lock(cellMutex());
+  tieAliasedParameters(root);
   std::map<Cell*, Tensor> cells;
   for (const NamedSlot& named : namedSlots(root)) {
     const CellPtr& value = named.slot->value;
@@ -35,22 +38,46 @@ void convertAll(Module& root, const Convert& convert) {
   forEachModule(root, dropResults);
 }
 
+bool liesInOneVector(const std::vector<Cell*>& cells) {
+  return std::adjacent_find(cells.begin(), cells.end(), [](const Cell* a, const Cell* b) {
+           return !b->tensor.sharesStorage(a->tensor) ||
+                  b->tensor.storageOffset() != a->tensor.storageOffset() + a->tensor.nElement();
+         }) == cells.end();
+}
+
+/// Throws if one of the cells is part of a vector that another module's `getParameters` gave, and that someone holds.
+void requireMovable(const std::vector<Cell*>& cells, const Core& asker) {
+  std::set<const FlatVector*> seen;
+  for (const Cell* cell : cells) {
+    if (cell->flat == nullptr || cell->flat->maker == &asker || !seen.insert(cell->flat.get()).second) continue;
+    size_t views = 0;  // a cell has one, and so has each member that is bound to it
+    for (const std::weak_ptr<Cell>& entry : cell->flat->cells) {
+      if (const CellPtr other = entry.lock(); other != nullptr && other->flat == cell->flat)
+        views += 1 + other->owners.size();
+    }
+    require(TensorAccess::storage(cell->tensor).references <= static_cast<int64_t>(views),
+            "getParameters: some of these parameters are in a vector that another module's getParameters gave, and "
+            "moving them would detach it. Call it once, on a container of all the modules, or let go of that vector.");
+  }
+}
+
 /// One vector that holds the cells' tensors in order: the one that already does, or a new one.
-Tensor flatten(const std::vector<Cell*>& cells) {
+Tensor flatten(const std::vector<Cell*>& cells, const Core& asker) {
   const Tensor& first = cells.front()->tensor;
   int64_t total = 0;
-  bool flat = true;
-  for (const Cell* cell : cells) {
-    flat = flat && cell->tensor.sharesStorage(first) && cell->tensor.storageOffset() == first.storageOffset() + total;
-    total += cell->tensor.nElement();
-  }
-  if (flat) return first.asStrided({total}, {1}, first.storageOffset());
+  for (const Cell* cell : cells) total += cell->tensor.nElement();
+  const bool inPlace = liesInOneVector(cells);
+  Tensor vector =
+      inPlace ? first.asStrided({total}, {1}, first.storageOffset()) : empty({total}, first.dtype(), first.device());
 
-  Tensor vector = empty({total}, first.dtype(), first.device());
+  const auto flat =
+      inPlace && cells[0]->flat != nullptr ? cells[0]->flat : std::make_shared<FlatVector>(FlatVector{&asker, {}});
+  if (flat->maker != &asker) flat->maker = nullptr;
   int64_t start = 0;
   for (Cell* cell : cells) {
     const int64_t count = cell->tensor.nElement();
-    rebind(*cell, vector.narrow(0, start, count).view(cell->tensor.sizes()).copy(cell->tensor));
+    if (!inPlace) rebind(*cell, vector.narrow(0, start, count).view(cell->tensor.sizes()).copy(cell->tensor));
+    if (std::exchange(cell->flat, flat) != flat) flat->cells.push_back(cell->weak_from_this());
     start += count;
   }
   return vector;
@@ -90,12 +117,14 @@ void Module::to(Device device) {
 }
 
 TensorMap Module::stateDict() {
+  tieAliasedParameters(*this);
   TensorMap state;
   for (const NamedSlot& named : namedSlots(*this)) state[named.path] = named.value();
   return state;
 }
 
 TensorMap Module::gradDict() {
+  tieAliasedParameters(*this);
   TensorMap gradients;
   for (const NamedSlot& named : namedSlots(*this)) {
     if (named.slot->isParameter()) gradients[named.path] = named.slot->gradient->tensor;
@@ -104,6 +133,7 @@ TensorMap Module::gradDict() {
 }
 
 TensorMap Module::snapshot() const {
+  tieAliasedParameters(*this);
   TensorMap state;
   for (const NamedSlot& named : namedSlots(*this)) state[named.path] = named.value().clone();
   return state;
@@ -126,20 +156,21 @@ void Module::loadStateDict(const TensorMap& state) {
   for (const auto& [path, tensor] : state) {
     if (!own.contains(path)) problems += message("\n  unexpected: ", path);
   }
+  if (problems.empty()) problems = conflictsOfTied(own, state);
   require(problems.empty(), "the state dict does not fit the module:", problems);
 
   // A source may be another of this module's tensors, which an earlier copy would overwrite.
+  std::set<const Storage*> storages;
+  for (const auto& [path, tensor] : own) storages.insert(&TensorAccess::storage(tensor));
   TensorMap sources = state;
-  for (auto& named : sources) {
-    const auto shares = [&](const auto& entry) { return entry.second.sharesStorage(named.second); };
-    if (!named.second.isSetTo(own.at(named.first)) && std::any_of(own.begin(), own.end(), shares))
-      named.second = named.second.clone();
+  for (auto& [path, source] : sources) {
+    if (!source.isSetTo(own.at(path)) && storages.contains(&TensorAccess::storage(source))) source = source.clone();
   }
   for (const auto& [path, tensor] : own) tensor.copy(sources[path]);
 }
 
 std::pair<std::vector<Tensor>, std::vector<Tensor>> Module::parameters() {
-  namedSlots(*this);
+  tieAliasedParameters(*this);
   std::pair<std::vector<Tensor>, std::vector<Tensor>> lists;
   for (const DistinctParameter& parameter : distinctParameters(*this)) {
     lists.first.push_back(parameter.value->tensor);
@@ -149,6 +180,7 @@ std::pair<std::vector<Tensor>, std::vector<Tensor>> Module::parameters() {
 }
 
 std::pair<Tensor, Tensor> Module::getParameters() {
+  tieAliasedParameters(*this);
   std::vector<Cell*> values;
   std::vector<Cell*> gradients;
   std::map<Cell*, Cell*> seen;
@@ -166,10 +198,16 @@ std::pair<Tensor, Tensor> Module::getParameters() {
             ", but others are ", first.dtype(), " on ", first.device());
   }
   if (values.empty()) return {empty({0}), empty({0})};
-  return {flatten(values), flatten(gradients)};
+  const std::lock_guard lock(cellMutex());
+  for (const std::vector<Cell*>* cells : {&values, &gradients}) {
+    if (!liesInOneVector(*cells)) requireMovable(*cells, coreOf(*this));
+  }
+  return {flatten(values, coreOf(*this)), flatten(gradients, coreOf(*this))};
 }
 
 void Module::share(Module& source, const std::vector<std::string>& names) {
+  tieAliasedParameters(source);
+  tieAliasedParameters(*this);
   std::map<std::string, Slot> offered;
   for (const NamedSlot& named : namedSlots(source)) offered[named.path] = *named.slot;
 

@@ -1,99 +1,15 @@
 // The forward and backward passes: what happens around a layer's three methods.
-#include "module/observer.h"
+#include "module/passes.h"
+
+#include "module/call.h"
+#include "module/saved_pass.h"
+#include "module/side_inputs.h"
+#include "module/substitutes.h"
 #include "module/tree.h"
 #include "module/values.h"
 
 namespace wick::nn {
 namespace {
-
-/// An Error that already says which layer raised it.
-class LocatedError : public Error {
- public:
-  using Error::Error;
-};
-
-/// One pass in progress on this thread. The chain of callers is the path from the root.
-class Call {
- public:
-  enum class Kind { Forward, Predict, Backward };
-
-  Call(Module& module, Kind kind, bool wantsGradInput = true)
-      : module_(module), caller_(innermost), kind_(kind), wantsGradInput_(wantsGradInput) {
-    innermost = this;
-  }
-  Call(const Call&) = delete;
-  Call& operator=(const Call&) = delete;
-  ~Call() { innermost = caller_; }
-
-  static bool predicting() { return innermost != nullptr && innermost->kind_ == Kind::Predict; }
-  static bool declinesGradInput(const Module& module) {
-    return innermost != nullptr && &innermost->module_ == &module && !innermost->wantsGradInput_;
-  }
-
-  template <class Body>
-  Value run(const Value& given, const Body& body) const {
-    std::unique_lock turn(coreOf(module_).turn.mutex, std::defer_lock);
-    if (caller_ == nullptr) turn.lock();
-    try {
-      if (caller_ == nullptr && kind_ == Kind::Forward) checkTree();
-      PassObserver* const observers = PassObserver::first();
-      const auto direction =
-          kind_ == Kind::Backward ? PassObserver::Direction::Backward : PassObserver::Direction::Forward;
-      for (PassObserver* observer = observers; observer != nullptr; observer = observer->next())
-        observer->begin(module_, direction);
-      Value result = body();
-      for (PassObserver* observer = observers; observer != nullptr; observer = observer->next())
-        observer->end(module_, direction, given, result);
-      return result;
-    } catch (const LocatedError&) {
-      throw;
-    } catch (const Error& error) {
-      throw LocatedError(path(module_.label()) + ": " + error.what());
-    }
-  }
-
- private:
-  /// `add` checks its own container, but cannot see those around it.
-  void checkTree() const {
-    const uint64_t edit = lastEditIn(module_);
-    if (edit != coreOf(module_).checkedEdit) requireNoRepeats(module_);
-    coreOf(module_).checkedEdit = edit;
-  }
-
-  std::string path(const std::string& name) const {
-    if (caller_ == nullptr) return name;
-    std::string key;
-    forEachChild(caller_->module_, [&](Module& child, const Place& place) {
-      if (&child == &module_) key = place.key() + " ";
-    });
-    return caller_->path(caller_->module_.typeName()) + " > " + key + name;
-  }
-
-  static inline thread_local const Call* innermost = nullptr;
-
-  Module& module_;
-  const Call* caller_;
-  Kind kind_;
-  bool wantsGradInput_;
-};
-
-/// Sets a module's scratch aside while `predict` runs, and puts it back.
-class ScratchAside {
- public:
-  explicit ScratchAside(const Module& module) : module_(module) {
-    forEachScratch(module_, [&](auto& member) { kept_.push_back(std::exchange(member, {})); });
-  }
-  ScratchAside(const ScratchAside&) = delete;
-  ScratchAside& operator=(const ScratchAside&) = delete;
-  ~ScratchAside() {
-    const Value* next = kept_.begin();
-    forEachScratch(module_, [&](auto& member) { member = next != kept_.end() ? *next++ : Value(); });
-  }
-
- private:
-  const Module& module_;
-  Table kept_;
-};
 
 /// A result that is a view of a parameter or a buffer would change under its holder at the next step.
 void keepApartFromSlots(Value& result, const std::vector<Slot>& slots) {
@@ -122,16 +38,6 @@ void requireGradientOf(const char* name, const Value& gradient, const char* owne
   if (!fits) fail(name, " must have the ", owner, "'s shape ", shapeOf(value), ", but it has ", shapeOf(gradient));
 }
 
-void requireLatestInput(const Core& core, const Value& input) {
-  require(core.hasForward,
-          "backward needs a forward first. Call forward with the same input; predict, clearState, to and "
-          "a forward that failed leave nothing to go back through.");
-  require(
-      allPairs(core.input, input, std::mem_fn(&Tensor::isSetTo)),
-      "backward got another input than the latest forward. Pass the very tensor that forward got. To use one module "
-      "for two inputs, give the second its sharedClone().");
-}
-
 bool hasFloats(const Value& value) {
   bool any = false;
   forEachTensor(value, [&](const Tensor& x) { any = any || (x.defined() && isFloating(x.dtype())); });
@@ -144,61 +50,205 @@ bool hasChildren(const Module& module) {
   return any;
 }
 
+/// `add` checks its own container, but cannot see those around it.
+void checkTree(const Module& root) {
+  const uint64_t edit = lastEditIn(root);
+  if (edit != coreOf(root).checkedEdit) requireNoRepeats(root);
+  coreOf(root).checkedEdit = edit;
+}
+
+Run runOf(const SavedPass& pass) { return pass.defined() ? SavedTree::of(pass).records[0].second.run : Run(); }
+
+/// Makes room for a new pass. One that another network ran is set aside, since that network may go back through it.
+PassRecord& beginPass(const Module& module, Run run) {
+  Core& core = coreOf(module);
+  PassRecord& pass = core.pass;
+  if (pass.isComplete() && pass.run.root != run.root && pass.run.root != &core) {
+    core.displaced = SavedTree::take(module);
+  } else if (core.displaced.defined() && runOf(core.displaced).root == run.root) {
+    core.displaced = {};
+  }
+  // Letting go first lets the allocator hand out the same memory, which is still in the cache.
+  pass.run = {};
+  pass.output = Value();
+  pass.side = {};
+  pass.substitutes.clear();
+  pass.withReLU = pass.fusedAway = pass.outputReleased = core.gradInputReleased = false;
+  if (core.gradInput.defined()) core.gradInput = Value();
+  return pass;
+}
+
+/// The layer's own work, for `forward` and for `predict`.
+Value computeOutput(Call& call, const Value& input, FusesReLU* fusion, const KeptSubstitutes& substitutes,
+                    SideUse& side) {
+  Module& module = call.module;
+  require(input.defined(), "the input is undefined");
+  const std::vector<Slot>& slots = slotsOf(module);
+  if (call.side != nullptr || input.isTable()) side = meetSideInputs(module, call.outermost().module, input, call.side);
+  std::optional<Substitution> substitution;
+  if (!substitutes.empty()) substitution.emplace(module, substitutes);
+  const auto compute = [&](const Value& x) {
+    return fusion != nullptr ? fusion->forwardWithReLU(x) : module.updateOutput(x);
+  };
+  Value output = side.inputs != nullptr ? compute(side.layerInput(input)) : compute(input);
+  keepApartFromSlots(output, slots);
+  return output;
+}
+
+struct ForwardRequest {
+  bool predict = false;
+  SideInputsPtr* side = nullptr;
+  FusesReLU* fusion = nullptr;
+  std::span<const ParameterSubstitute> substitutes = {};
+};
+
+Value runForward(Module& module, const Value& input, const ForwardRequest& request) {
+  Call call(module, request.predict || isPredicting() ? Call::Kind::Predict : Call::Kind::Forward);
+  if (request.side != nullptr) call.side = std::move(*request.side);
+  Value output = call.observe(input, [&] {
+    KeptSubstitutes substitutes;
+    for (const auto& [path, value] : request.substitutes)
+      substitutes.emplace_back(path, value.defined() ? value.contiguous() : value);
+    if (call.kind == Call::Kind::Predict) {
+      // Its children set their own scratch aside, and no record is touched.
+      ScratchStore aside;
+      aside.swap(module);
+      const Finally back([&] {
+        aside.rewind();
+        aside.swap(module);
+      });
+      SideUse side;
+      return computeOutput(call, input, request.fusion, substitutes, side);
+    }
+    if (call.caller == nullptr) checkTree(module);
+    PassRecord& pass = beginPass(module, call.run);
+    pass.input = input;
+    Value result = computeOutput(call, input, request.fusion, substitutes, pass.side);
+    pass.output = result;
+    pass.substitutes = std::move(substitutes);
+    pass.withReLU = request.fusion != nullptr;
+    pass.outputReleased = pass.withReLU && request.fusion->fusesNextReLU();
+    pass.run = call.run;
+    return result;
+  });
+  if (request.side != nullptr) *request.side = std::move(call.side);
+  return output;
+}
+
+/// Whether the container that is going back ran another pass of this module than its latest.
+bool isAnothersPass(const Core& core) {
+  const Call* caller = Call::innermost();
+  return caller != nullptr && caller->kind == Call::Kind::Backward && caller->run.number != core.pass.run.number;
+}
+
+bool wasDisplaced(const Core& core) {
+  return isAnothersPass(core) && runOf(core.displaced).number == Call::innermost()->run.number;
+}
+
+bool isSameInput(const Value& a, const Value& b) { return allPairs(a, b, std::mem_fn(&Tensor::isSetTo)); }
+
 }  // namespace
 
-Value Module::forward(const Value& input) {
-  if (Call::predicting()) return predict(input);
-  Core& core = coreOf(*this);
-  return Call(*this, Call::Kind::Forward).run(input, [&] {
-    // Letting go first lets the allocator hand out the same memory, which is still in the cache.
-    core.hasForward = core.gradInputReleased = core.outputReleased = false;
-    core.input = input;
-    core.output = Value();
-    if (core.gradInput.defined()) core.gradInput = Value();
-    require(input.defined(), "the input is undefined");
-    const std::vector<Slot>& slots = slotsOf(*this);
-    Value output = updateOutput(input);
-    keepApartFromSlots(output, slots);
-    core.output = output;
-    core.hasForward = true;
-    return output;
-  });
+Value Module::forward(const Value& input) { return runForward(*this, input, {}); }
+
+Value Module::forwardWith(const Value& input, std::span<const ParameterSubstitute> substitutes) {
+  return runForward(*this, input, {.substitutes = substitutes});
 }
 
-Value Module::predict(const Value& input) {
-  coreOf(*this);
-  return Call(*this, Call::Kind::Predict).run(input, [&] {
-    require(input.defined(), "the input is undefined");
-    const std::vector<Slot>& slots = slotsOf(*this);
-    const ScratchAside aside(*this);
-    Value output = updateOutput(input);
-    keepApartFromSlots(output, slots);
-    return output;
-  });
+Value Module::predict(const Value& input) { return runForward(*this, input, {.predict = true}); }
+
+Value forwardBeside(Module& child, const Value& input, SideInputsPtr& side, FusesReLU* fusion,
+                    std::span<const ParameterSubstitute> substitutes) {
+  return runForward(child, input, {.side = &side, .fusion = fusion, .substitutes = substitutes});
 }
 
-Value Module::backward(const Value& input, const Value& gradOutput, const Pass& asked) {
-  Core& core = coreOf(*this);
-  Pass pass = asked;
-  pass.gradInput = pass.gradInput && core.needsGradInput;
-  // A frozen container may hold a layer that was thawed.
-  pass.gradParameters = pass.gradParameters && (core.trainable || hasChildren(*this));
-  return Call(*this, Call::Kind::Backward, pass.gradInput).run(gradOutput, [&] {
-    requireLatestInput(core, input);
-    require(gradOutput.defined() || !hasFloats(core.output),
+SideInputsPtr sideInputsOf(const Module& container) {
+  const Call* call = Call::of(container);
+  return call != nullptr ? call->side : nullptr;
+}
+
+void setSideInputs(const Module& container, SideInputsPtr side) {
+  if (Call* call = Call::of(container)) call->side = std::move(side);
+}
+
+void notePassOfFusedReLU(Module& relu, const Value& output) {
+  if (isPredicting()) return;
+  const Call call(relu, Call::Kind::Forward);
+  PassRecord& pass = beginPass(relu, call.run);
+  dropScratch(relu);
+  if (pass.input.defined()) pass.input = Value();
+  pass.output = output;
+  pass.outputReleased = !output.defined();
+  pass.fusedAway = coreOf(relu).gradInputReleased = true;
+  pass.run = call.run;
+}
+
+const Value& outputOfOwnPass(const Module& child) {
+  const Core& core = coreOf(child);
+  return wasDisplaced(core) ? core.displaced.output() : core.pass.output;
+}
+
+Value backwardLatest(Module& module, const Value* input, const Value& gradOutput, const Pass& asked,
+                     std::span<const Tensor> gradSubstitutes) {
+  Core& core = coreOf(module);
+  const PassRecord& record = core.pass;
+  if (record.fusedAway && input == nullptr) return gradOutput;
+  Call call(module, Call::Kind::Backward);
+  call.run = record.run;
+  call.wantsGradInput = asked.gradInput && core.needsGradInput;
+  return call.observe(gradOutput, [&] {
+    require(record.isComplete() && !record.fusedAway,
+            "backward needs a forward first. Call forward with the same input; predict, takePass, clearState, to and "
+            "a forward that failed leave nothing to go back through.");
+    require(input == nullptr || isSameInput(record.input, *input),
+            "backward got another input than the latest forward. Pass the very tensor that forward got. To use one "
+            "module for two inputs, keep the first with takePass(), or give the second its sharedClone().");
+    require(gradOutput.defined() || !hasFloats(record.output),
             "gradOutput is undefined. If it came from another module, that one needs setNeedsGradInput(true).");
-    requireGradientOf("gradOutput", gradOutput, "output", core.output);
+    requireGradientOf("gradOutput", gradOutput, "output", record.output);
     if (core.gradInput.defined()) core.gradInput = Value();
     core.gradInputReleased = false;
-    if (!pass.gradInput && !(pass.gradParameters && hasTrainableParameters(*this))) return Value();
 
-    Value gradInput = backpropagate(input, gradOutput, pass);
-    const std::vector<Slot>& slots = slotsOf(*this);
+    Pass pass{call.wantsGradInput, asked.gradParameters, asked.scale};
+    std::optional<Substitution> substitution;
+    if (!record.substitutes.empty() || !gradSubstitutes.empty())
+      pass = substitution.emplace(module, record.substitutes).redirectGradients(gradSubstitutes, pass);
+    // A frozen container may hold a layer that was thawed.
+    pass.gradParameters = pass.gradParameters && (core.trainable || hasChildren(module));
+    if (!pass.gradInput && !(pass.gradParameters && hasTrainableParameters(module))) return Value();
+
+    const auto compute = [&](const Value& x) {
+      if (!record.withReLU) return ModuleAccess::backpropagate(module, x, gradOutput, pass);
+      return module.reluFusion()->backwardWithReLU(x, gradOutput, pass);
+    };
+    const SideUse& side = record.side;
+    const Value& given = input != nullptr ? *input : record.input;
+    Value gradInput = side.inputs != nullptr ? compute(side.layerInput(given)) : compute(given);
+    const std::vector<Slot>& slots = slotsOf(module);
     if (!pass.gradInput || !gradInput.defined()) return Value();
-    requireGradientOf("the result of updateGradInput", gradInput, "input", input);
+    if (side.inputs != nullptr) gradInput = side.callerGradient(gradInput, call.number);
+    requireGradientOf("the result of updateGradInput", gradInput, "input", given);
     keepApartFromSlots(gradInput, slots);
     return core.gradInput = std::move(gradInput);
   });
+}
+
+Value Module::backwardThrough(const Value& gradOutput, const Pass& pass) {
+  const Core& core = coreOf(*this);
+  if (wasDisplaced(core)) return core.displaced.backward(gradOutput, pass);
+  if (isAnothersPass(core) && core.pass.isComplete()) {
+    fail(label(),
+         ", which is inside it, has run again since its forward. To run a module in several networks before "
+         "their backward passes, give each a sharedClone().");
+  }
+  return backwardLatest(*this, nullptr, gradOutput, pass);
+}
+
+Value Module::backward(const Value& input, const Value& gradOutput, const Pass& pass) {
+  const Core& core = coreOf(*this);
+  if (wasDisplaced(core) && isSameInput(core.displaced.input(), input))
+    return core.displaced.backward(gradOutput, pass);
+  return backwardLatest(*this, &input, gradOutput, pass);
 }
 
 Value Module::backward(const Value& input, const Value& gradOutput, double scale) {
@@ -227,9 +277,9 @@ void JointBackward::accGradParameters(const Value& input, const Value& gradOutpu
 }
 
 Value Module::output() const {
-  if (coreOf(*this).outputReleased)
+  if (coreOf(*this).pass.outputReleased)
     fail(label(), ": its container fused it with another layer. Call keepOutputs() on the network to keep its output.");
-  return coreOf(*this).output;
+  return coreOf(*this).pass.output;
 }
 
 Value Module::gradInput() const {
@@ -238,11 +288,5 @@ Value Module::gradInput() const {
   }
   return coreOf(*this).gradInput;
 }
-
-bool isPredicting() { return Call::predicting(); }
-
-bool Module::isTraining() const { return coreOf(*this).training && !Call::predicting(); }
-
-bool Module::needsGradInput() const { return coreOf(*this).needsGradInput && !Call::declinesGradInput(*this); }
 
 }  // namespace wick::nn

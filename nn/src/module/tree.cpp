@@ -1,11 +1,14 @@
 #include "module/tree.h"
 
 #include "module/registry.h"
+#include "module/saved_pass.h"
+
+#include <wick/detail/storage.h>
 
 #include <algorithm>
 #include <atomic>
-#include <map>
-#include <set>
+#include <bit>
+#include <unordered_map>
 
 namespace wick::nn {
 namespace {
@@ -17,28 +20,33 @@ void collect(const Module& module, const std::string& prefix, std::vector<NamedS
   forEachChild(module, [&](Module& child, const Place& place) { collect(child, prefix + place.key() + ".", found); });
 }
 
-void tieIdenticalTensors(const std::vector<NamedSlot>& slots) {
-  std::multimap<std::pair<int64_t, int64_t>, const NamedSlot*> seen;
-  for (const NamedSlot& named : slots) {
-    Slot& slot = *named.slot;
-    const std::pair key{named.value().storageOffset(), named.value().nElement()};
-    const auto [begin, end] = seen.equal_range(key);
-    const auto twin = std::find_if(begin, end, [&](const auto& earlier) {
-      return earlier.second->value().isSetTo(named.value()) &&
-             earlier.second->slot->isParameter() == slot.isParameter();
+/// Equal for two views of the very same elements, and seldom otherwise.
+size_t hashOfView(const Tensor& x) { return reinterpret_cast<uintptr_t>(addressOf(x)) * 0x9E3779B97F4A7C15 >> 32; }
+
+void markPlaced(const Module& module) {
+  forEachModule(module, [](Module& part) { coreOf(part).placed = true; });
+}
+
+/// True only if no part of `addition` can be in `root`: it has never been placed, and nothing else holds its parts.
+bool isFresh(const Module& addition, const Module& root) {
+  bool fresh = !coreOf(addition).placed;
+  forEachModule(addition, [&](Module& part) {
+    fresh = fresh && &part != &root;
+    forEachChild(part, [&](Module&, const Place& place) {
+      fresh = fresh && (place.pointer == nullptr || place.pointer->use_count() == 1);
     });
-    if (twin == end) {
-      seen.emplace(key, &named);
-      continue;
-    }
-    const Slot& first = *twin->second->slot;
-    if (first.value == slot.value) continue;
-    if (slot.isParameter() && !slot.gradient->tensor.isSetTo(first.gradient->tensor)) {
-      first.gradient->tensor += slot.gradient->tensor;
-    }
-    moveBinding(*named.module, slot.value, first.value);
-    if (slot.isParameter()) moveBinding(*named.module, slot.gradient, first.gradient);
-  }
+  });
+  return fresh;
+}
+
+using Replaced = std::vector<std::tuple<Module*, ModulePtr*, ModulePtr>>;  // the parent, its place, what was there
+
+void replaceInside(Module& parent, const std::function<ModulePtr(const ModulePtr&)>& replacement, Replaced& replaced) {
+  forEachChild(parent, [&](Module& child, const Place& place) {
+    const ModulePtr other = place.pointer != nullptr ? replacement(*place.pointer) : nullptr;
+    if (other == nullptr || other.get() == &child) return replaceInside(child, replacement, replaced);
+    replaced.emplace_back(&parent, place.pointer, std::exchange(*place.pointer, other));
+  });
 }
 
 void insertOnce(const Module& module, std::set<const Module*>& seen) {
@@ -68,30 +76,61 @@ std::vector<NamedSlot> namedSlots(const Module& root) {
   const std::lock_guard lock(cellMutex());
   std::vector<NamedSlot> found;
   collect(root, "", found);
-  tieIdenticalTensors(found);
+  tieAliasedParameters(root);
   return found;
+}
+
+void tieAliasedParameters(const Module& root) {
+  const std::lock_guard lock(cellMutex());
+  std::vector<NamedSlot> slots;
+  collect(root, "", slots);
+  std::unordered_multimap<size_t, const Slot*> seen;
+  for (const NamedSlot& named : slots) {
+    Slot& slot = *named.slot;
+    const auto [begin, end] = seen.equal_range(hashOfView(named.value()));
+    const auto twin = std::find_if(begin, end, [&](const auto& earlier) {
+      return earlier.second->value->tensor.isSetTo(named.value()) &&
+             earlier.second->isParameter() == slot.isParameter();
+    });
+    if (twin == end) {
+      seen.emplace(hashOfView(named.value()), &slot);
+      continue;
+    }
+    const Slot& first = *twin->second;
+    if (first.value == slot.value) continue;
+    if (slot.isParameter() && !slot.gradient->tensor.isSetTo(first.gradient->tensor)) {
+      first.gradient->tensor += slot.gradient->tensor;
+    }
+    moveBinding(*named.module, slot.value, first.value);
+    if (slot.isParameter()) moveBinding(*named.module, slot.gradient, first.gradient);
+  }
 }
 
 DistinctParameters distinctParameters(const Module& root) {
   constexpr size_t kUsualCount = 32;
-  DistinctParameters found;
-  found.reserve(kUsualCount);
+  DistinctParameters all;
+  all.reserve(kUsualCount);
   forEachModule(root, [&](Module& module) {
     for (const Slot& slot : slotsOf(module)) {
-      if (!slot.isParameter()) continue;
-      const auto twin = std::find_if(found.begin(), found.end(), [&](const DistinctParameter& earlier) {
-        return earlier.gradient->tensor.sharesStorage(slot.gradient->tensor) &&
-               earlier.gradient->tensor.isSetTo(slot.gradient->tensor) &&
-               earlier.value->tensor.isSetTo(slot.value->tensor);
-      });
-      if (twin == found.end()) {
-        found.push_back({slot.value.get(), slot.gradient.get(), module.isTrainable()});
-      } else {
-        twin->trainable = twin->trainable && module.isTrainable();
-      }
+      if (slot.isParameter()) all.push_back({slot.value.get(), slot.gradient.get(), module.isTrainable()});
     }
   });
-  return found;
+
+  // A hash table in one block, since every optimizer step comes here.
+  CachedVector<DistinctParameter*> table(std::bit_ceil(2 * all.size() + 1));
+  size_t count = 0;
+  for (const DistinctParameter parameter : all) {
+    const auto isTwin = [&](const DistinctParameter& earlier) {
+      return earlier.gradient->tensor.isSetTo(parameter.gradient->tensor) &&
+             earlier.value->tensor.isSetTo(parameter.value->tensor);
+    };
+    size_t at = hashOfView(parameter.gradient->tensor) & (table.size() - 1);
+    while (table[at] != nullptr && !isTwin(*table[at])) at = (at + 1) & (table.size() - 1);
+    if (table[at] == nullptr) table[at] = &(all[count++] = parameter);
+    table[at]->trainable = table[at]->trainable && parameter.trainable;
+  }
+  all.resize(count);
+  return all;
 }
 
 bool hasTrainableParameters(const Module& root) {
@@ -104,16 +143,23 @@ bool hasTrainableParameters(const Module& root) {
 }
 
 void requireNoRepeats(const Module& root, const Module* addition) {
+  // Walking the root at each `add` would make building a long network quadratic.
   std::set<const Module*> seen;
-  insertOnce(root, seen);
-  if (addition != nullptr) insertOnce(*addition, seen);
+  if (addition == nullptr || !isFresh(*addition, root)) insertOnce(root, seen);
+  if (addition == nullptr) return;
+  insertOnce(*addition, seen);
+  markPlaced(*addition);
 }
+
+void dropScratch(const Module& module) { ScratchStore().swap(module); }
 
 void dropResults(const Module& module) {
   Core& core = coreOf(module);
-  core.input = core.output = core.gradInput = Value();
-  core.hasForward = core.gradInputReleased = core.outputReleased = false;
-  forEachScratch(module, [](auto& member) { member = {}; });
+  core.pass = {};
+  core.displaced = {};
+  core.gradInput = Value();
+  core.gradInputReleased = false;
+  dropScratch(module);
 }
 
 std::vector<Module*> Module::listModules() {
@@ -136,18 +182,18 @@ std::vector<Module*> Module::findModules(std::string_view name) {
 }
 
 void Module::replace(const std::function<ModulePtr(const ModulePtr&)>& replacement) {
-  forEachChild(*this, [&](Module& child, const Place& place) {
-    const ModulePtr other = place.pointer != nullptr ? replacement(*place.pointer) : nullptr;
-    if (other == nullptr || other.get() == &child) return child.replace(replacement);
-    const ModulePtr old = std::exchange(*place.pointer, other);
-    try {
-      requireNoRepeats(*this);
-    } catch (const Error&) {
-      *place.pointer = old;
-      throw;
-    }
-    noteEdit(*this);
-  });
+  Replaced replaced;
+  try {
+    replaceInside(*this, replacement, replaced);
+    requireNoRepeats(*this);
+  } catch (...) {
+    for (auto& [parent, place, old] : replaced) *place = old;
+    throw;
+  }
+  for (const auto& [parent, place, old] : replaced) {
+    markPlaced(**place);
+    noteEdit(*parent);
+  }
 }
 
 }  // namespace wick::nn

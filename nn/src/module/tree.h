@@ -38,18 +38,6 @@ void forEachModule(const Module& root, const Visit& visit) {
   forEachChild(root, [&](Module& child, const Place&) { forEachModule(child, visit); });
 }
 
-/// Calls `visit(member)` for the module's own scratch, a Tensor or a Value.
-template <class Visit>
-void forEachScratch(const Module& module, const Visit& visit) {
-  struct Visitor final : Fields {
-    explicit Visitor(const Visit& visit) : visit(visit) {}
-    void scratch(std::string_view /*name*/, Tensor& value) override { visit(value); }
-    void scratch(std::string_view /*name*/, Value& value) override { visit(value); }
-    const Visit& visit;
-  } visitor(visit);
-  ModuleAccess::declare(module, visitor);
-}
-
 /// Calls `visit(tensor)` for the module's own recurrent state.
 template <class Visit>
 void forEachState(const Module& module, const Visit& visit) {
@@ -70,15 +58,18 @@ struct NamedSlot {
   const Tensor& value() const { return slot->value->tensor; }
 };
 
-/// All of them, in order. Members that were given the very same tensor are tied from here on.
+/// All of them, in order.
 WICK_EXPORT std::vector<NamedSlot> namedSlots(const Module& root);
+/// Members that were given the very same tensor are tied from here on. What copies, converts, saves or trains a whole
+/// network calls this first.
+WICK_EXPORT void tieAliasedParameters(const Module& root);
 
 struct DistinctParameter {
   const Cell* value;
   const Cell* gradient;
   bool trainable;  ///< no module that has it is frozen
 };
-using DistinctParameters = std::vector<DistinctParameter, wick::detail::CachedAllocator<DistinctParameter>>;
+using DistinctParameters = CachedVector<DistinctParameter>;
 /// In order, and a tied one once. It does not call `malloc`.
 WICK_EXPORT DistinctParameters distinctParameters(const Module& root);
 
@@ -88,8 +79,10 @@ WICK_EXPORT uint64_t lastEditIn(const Module& root);
 
 WICK_EXPORT bool hasTrainableParameters(const Module& root);
 /// Throws if a module is in two places of the tree, or in the tree and in `addition`.
-WICK_EXPORT void requireNoRepeats(const Module& root, const Module* addition = nullptr);
-/// Drops the module's own results and scratch.
-WICK_EXPORT void dropResults(const Module& module);
+void requireNoRepeats(const Module& root, const Module* addition = nullptr);
+/// Drops the module's own scratch.
+void dropScratch(const Module& module);
+/// Drops its results and passes too.
+void dropResults(const Module& module);
 
 }  // namespace wick::nn

@@ -1,6 +1,7 @@
 #include "module/values.h"
 
 #include <wick/detail/message.h>
+#include <wick/tensor/arithmetic.h>
 #include <wick/tensor/factories.h>
 #include <wick/tensor/indexing.h>
 
@@ -78,6 +79,15 @@ std::ostream& operator<<(std::ostream& out, const Value& value) {
   out << "{\n";
   for (const Value& item : value.table()) out << item << '\n';
   return out << '}';
+}
+
+Value addGradients(const Value& a, const Value& b) {
+  if (!a.defined() || !b.defined()) return a.defined() ? a : b;
+  if (!a.isTable()) return a.tensor() + b.tensor();
+  Table total;
+  total.reserve(a.size());
+  for (size_t i = 0; i < a.size(); ++i) total.push_back(addGradients(a[i], b[i]));
+  return total;
 }
 
 Value zeroGradientFor(const Value& value) {

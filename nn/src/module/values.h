@@ -34,6 +34,8 @@ bool allPairs(const Value& a, const Value& b, const Agree& agree) {
 }
 
 WICK_EXPORT Value zeroGradientFor(const Value& value);
+/// An undefined gradient counts as zero.
+Value addGradients(const Value& a, const Value& b);
 
 using Tensors = std::vector<Tensor, wick::detail::CachedAllocator<Tensor>>;
 /// The entries of a table, which must all be tensors.

@@ -144,7 +144,7 @@ TEST_CASE("a wrong input is named by each layer") {
   CHECK_ERROR(ready(LookupTable(3, 2)).forward(tensor({3}, {}, DType::Int64)), "index 3");
   CHECK_ERROR(ready(LookupTable(3, 2)).forward(images), "integers");
   CHECK_ERROR(Reshape(5).forward(images), "(5)", "(2, 3, 4, 4)");
-  CHECK_ERROR(CAddTable().forward(Table{images, images[0]}), "{(2, 3, 4, 4), (3, 4, 4)}");
+  CHECK_ERROR(CAddTable().forward(Table{images, images.narrow(1, 0, 2)}), "{(2, 3, 4, 4), (2, 2, 4, 4)}");
   CHECK_ERROR(ReLU().forward(images > 0), "UInt8");
 }
 

@@ -12,6 +12,7 @@ class WICK_EXPORT Activation : public Module {
  public:
   void declare(Fields& f) { f.scratch("result", result_); }
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override { return {.onlyTensor = true}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
  protected:
@@ -29,6 +30,7 @@ class WICK_EXPORT Activation : public Module {
 class WICK_EXPORT ReLU : public Layer<ReLU, Activation> {
  public:
   explicit ReLU(bool inplace = false);
+  bool isPlainReLU() const override;
 };
 
 /// tanh(x).
@@ -47,6 +49,7 @@ class WICK_EXPORT Sigmoid : public Layer<Sigmoid, Activation> {
 class WICK_EXPORT CurveActivation : public Module {
  public:
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override { return {.onlyTensor = true}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
  protected:

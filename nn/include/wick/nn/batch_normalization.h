@@ -6,8 +6,8 @@ namespace wick::nn {
 
 /// Gives each feature of (batch, nOutput) mean 0 and variance 1, then scales and shifts it. Training uses the batch's
 /// own statistics and moves the running ones towards them by `momentum`; evaluation uses the running ones. As in
-/// Torch7, `weight` is drawn from [0, 1).
-class WICK_EXPORT BatchNormalization : public Layer<BatchNormalization, JointBackward> {
+/// Torch7, `weight` is drawn from [0, 1), and in evaluation one sample may come without a batch dimension.
+class WICK_EXPORT BatchNormalization : public Layer<BatchNormalization, JointBackward>, private FusesReLU {
  public:
   explicit BatchNormalization(int64_t nOutput, double eps = 1e-5, double momentum = 0.1, bool affine = true);
 
@@ -15,6 +15,8 @@ class WICK_EXPORT BatchNormalization : public Layer<BatchNormalization, JointBac
   void reset() override;
   std::string label() const override;
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override;
+  FusesReLU* reluFusion() override;
 
   int64_t nOutput;
   double eps, momentum;
@@ -27,7 +29,16 @@ class WICK_EXPORT BatchNormalization : public Layer<BatchNormalization, JointBac
   virtual int64_t imageRank() const { return 0; }
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
-  Tensor batchMean_, batchVariance_;  // undefined after a pass in evaluation mode
+  bool fusesNextReLU() const override { return true; }
+  Value forwardWithReLU(const Value& input) override;
+  Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass) override;
+
+  Tensor normalize(const Tensor& x, bool rectify);
+  Tensor normalizeBackward(const Tensor& x, const Tensor& dy, const Pass& pass, bool rectify);
+
+  // The statistics that the pass used: the batch's own, or a copy of the running ones, which others may share.
+  Tensor batchMean_, batchVariance_;
+  Tensor fixedMean_, fixedVariance_;
 };
 
 /// The same for each plane of (batch, nOutput, height, width).

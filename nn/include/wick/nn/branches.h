@@ -59,13 +59,11 @@ class WICK_EXPORT Residual : public Layer<Residual, ContainerOf<Residual>> {
  public:
   using Layer::Layer;
 
-  void declare(Fields& f);
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override;
 
  private:
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
-
-  Value inputs_;
 };
 
 }  // namespace wick::nn

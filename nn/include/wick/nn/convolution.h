@@ -184,6 +184,7 @@ class WICK_EXPORT TemporalConvolution : public ConvolutionOf<TemporalConvolution
                       int64_t dilationW = 1, int64_t groups = 1);
 
   void declare(Fields& f);
+  Tensor fromPyTorchLayout(std::string_view name, const Tensor& tensor) const override;
 
   int64_t inputFrameSize, outputFrameSize, dilationW;
 

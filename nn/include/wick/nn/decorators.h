@@ -20,7 +20,7 @@ class WICK_EXPORT MapTable : public Layer<MapTable, Decorator> {
  private:
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
-  Value passes_;
+  SavedPasses passes_;
 };
 
 /// Merges leading dimensions until the input has `nInputDim`, applies its module, and parts them again.
@@ -64,7 +64,8 @@ class WICK_EXPORT WeightNorm : public Layer<WeightNorm, Decorator> {
   void makeGain();
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
-  Tensor norms_, weight_;
+  Tensor norms_;
+  SavedPass pass_;
 };
 
 }  // namespace wick::nn

@@ -51,4 +51,25 @@ class WICK_EXPORT Euclidean : public Layer<Euclidean, Weighted> {
   Tensor distances_;
 };
 
+// The last two take Table{a, b}, each (..., size), and give (...).
+
+/// The cosine of the angle between them. Despite Torch7's name for it, it is largest when they agree.
+class WICK_EXPORT CosineDistance : public Layer<CosineDistance> {
+ public:
+  Value updateOutput(const Value& input) override;
+  Value updateGradInput(const Value& input, const Value& gradOutput) override;
+};
+
+/// The p-norm of a - b, for a finite p of at least 1. Its gradient at distance 0 is 0.
+class WICK_EXPORT PairwiseDistance : public Layer<PairwiseDistance> {
+ public:
+  explicit PairwiseDistance(double p = 2);
+
+  void declare(Fields& f) { f.option("p", p); }
+  Value updateOutput(const Value& input) override;
+  Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+  double p;
+};
+
 }  // namespace wick::nn

@@ -13,6 +13,7 @@ class WICK_EXPORT Dropout : public Layer<Dropout> {
   void declare(Fields& f);
   std::string label() const override;
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override { return {.onlyTensor = true, .anyShape = imageRank() == 0}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
   double p;

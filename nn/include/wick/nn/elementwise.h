@@ -63,6 +63,7 @@ class WICK_EXPORT AddConstant : public Layer<AddConstant> {
 
   void declare(Fields& f) { f.option("constant_scalar", constant_scalar); }
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override { return {.onlyTensor = true, .anyShape = true}; }
   Value updateGradInput(const Value& /*input*/, const Value& gradOutput) override { return gradOutput; }
 
   double constant_scalar;
@@ -75,6 +76,7 @@ class WICK_EXPORT MulConstant : public Layer<MulConstant> {
 
   void declare(Fields& f) { f.option("constant_scalar", constant_scalar); }
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override { return {.onlyTensor = true, .anyShape = true}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
   double constant_scalar;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <wick/nn/option.h>
-#include <wick/nn/value.h>
+#include <wick/nn/saved_pass.h>
 
 #include <memory>
 #include <string_view>
@@ -33,6 +33,8 @@ class WICK_EXPORT Fields {
   /// Kept from `updateOutput` for the backward pass, and dropped by `clearState`.
   virtual void scratch(std::string_view /*name*/, Tensor& /*value*/) {}
   virtual void scratch(std::string_view /*name*/, Value& /*value*/) {}
+  virtual void scratch(std::string_view /*name*/, SavedPass& /*value*/) {}
+  virtual void scratch(std::string_view /*name*/, SavedPasses& /*value*/) {}
   /// Carried from one call to the next, by `predict` too. `clearState` drops it, and it is not saved with the model.
   virtual void state(std::string_view /*name*/, Tensor& /*value*/) {}
 

@@ -38,6 +38,7 @@ class WICK_EXPORT Graph : public Layer<Graph, Container> {
 
   void declare(Fields& f);
   std::string label() const override;
+  std::string wiringOfChild(size_t position) const override;
   Value updateOutput(const Value& input) override;
 
   int64_t nInputs = 0;

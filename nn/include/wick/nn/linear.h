@@ -15,6 +15,7 @@ class WICK_EXPORT Linear : public Layer<Linear, Weighted> {
   void declare(Fields& f);
   std::string label() const override;
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override { return {.sizes = {InputForm::kBatch, inputSize}, .onlyTensor = true}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) override;
 

@@ -1,10 +1,12 @@
-// Long long-term memory: an LSTM with no forget gate and an ELU for its candidate. With S = stateSize, `weight` is
-// (3S, S + inputSize) and `bias` is (3S), both drawn from ±1/√S. <wick/kernels/lltm.h> has the equations.
+// Long long-term memory: an LSTM with no forget gate and an ELU for its candidate.
+//
+//   [zi zo zg] = [h x] · weightᵀ + bias      i = sigmoid(zi)   o = sigmoid(zo)   g = elu(zg)
+//   c' = c + g * i                           h' = tanh(c') * o
+//
+// With S = stateSize, `weight` is (3S, S + inputSize) and `bias` is (3S), both drawn from ±1/√S.
 #pragma once
 
 #include <wick/kernels/lltm.h>
-#include <wick/kernels/recurrence.h>
-#include <wick/nn/sequence.h>
 #include <wick/nn/weighted.h>
 
 namespace wick::nn {
@@ -14,6 +16,8 @@ class WICK_EXPORT LLTMWeights : public Weighted {
  public:
   void declare(Fields& f);
   std::string label() const override;
+  /// Of h and c.
+  Shape stateSizes() const override { return {stateSize, stateSize}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) final;
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) final;
 
@@ -40,20 +44,6 @@ class WICK_EXPORT LLTM : public Layer<LLTM, LLTMWeights> {
   LLTMStep saved_;
 };
 
-/// A whole sequence: (time, batch, inputSize) gives each step's h', (time, batch, S).
-class WICK_EXPORT SeqLLTM : public SequenceLayer<SeqLLTM, LLTMWeights> {
- public:
-  SeqLLTM(int64_t inputSize, int64_t stateSize) : SequenceLayer(inputSize, stateSize) {}
-
-  /// Of h and c.
-  Shape stateSizes() const { return {stateSize, stateSize}; }
-  void declare(Fields& f);
-  Value updateOutput(const Value& input) override;
-
- private:
-  Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
-
-  kernels::RecurrentSteps saved_;
-};
-
 }  // namespace wick::nn
+
+#include <wick/nn/seq_lltm.h>  // which builds on the above

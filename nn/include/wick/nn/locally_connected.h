@@ -19,6 +19,7 @@ class WICK_EXPORT LocallyConnected : public Layer<LocallyConnected, Weighted>, p
   void declare(Fields& f);
   std::string label() const override;
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override { return {.sizes = {InputForm::kBatch, nInputPlane, iH, iW}}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) override;
 

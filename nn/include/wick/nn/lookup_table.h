@@ -16,6 +16,7 @@ class WICK_EXPORT LookupTable : public Layer<LookupTable> {
   void reset(double stdv);
   std::string label() const override;
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override { return {.onlyTensor = true, .indices = true}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) override;
 
@@ -30,6 +31,7 @@ class WICK_EXPORT OneHot : public Layer<OneHot> {
 
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override { return {.onlyTensor = true, .indices = true}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
   int64_t outputSize;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <wick/nn/fields.h>
+#include <wick/nn/traits.h>
 #include <wick/tensor/files.h>
 #include <wick/tensor/random.h>
 
@@ -11,13 +12,6 @@ namespace wick::nn {
 namespace detail {
 struct Core;
 }
-
-/// What a backward pass is asked for.
-struct Pass {
-  bool gradInput = true;
-  bool gradParameters = true;
-  double scale = 1;  ///< of the parameters' gradients
-};
 
 /// A layer or a network. Derive from `Layer`, below. One thread uses a module at a time: outermost passes wait for
 /// each other, so give each thread a `sharedClone`.
@@ -38,7 +32,17 @@ class WICK_EXPORT Module {
   /// `forward` as in evaluation mode. It keeps nothing, and does not disturb a pending `backward`.
   Value predict(const Value& input);
 
-  // What a layer implements. Callers use the four above.
+  // For a layer that has children.
+
+  /// `backward` for the input that this module was given. Inside a container's backward pass it goes back through the
+  /// pass that the container ran, or throws.
+  Value backwardThrough(const Value& gradOutput, const Pass& pass = {});
+  /// Takes the latest pass out of this module, which can then run again. During `predict` the result is empty.
+  SavedPass takePass();
+  /// `forward` with other tensors in place of some parameters. `SavedPass::backward` gives their gradients.
+  Value forwardWith(const Value& input, std::span<const ParameterSubstitute> substitutes);
+
+  // What a layer implements. Callers use the passes above.
 
   /// Throws an Error if the input does not suit the layer. It must not write to the input.
   virtual Value updateOutput(const Value& input) = 0;
@@ -52,6 +56,23 @@ class WICK_EXPORT Module {
   virtual void reset();
   /// The line that stands for this module in printouts and errors. By default, its type and options.
   virtual std::string label() const;
+
+  // What a layer may say about itself. The defaults claim nothing.
+
+  virtual InputForm inputForm() const;
+  /// Of a recurrent cell or layer: the size of each part of its state.
+  virtual Shape stateSizes() const;
+  /// Null unless it can apply a neighbouring ReLU.
+  virtual FusesReLU* reluFusion();
+  /// Whether it is exactly a ReLU, which a neighbour may apply in its place.
+  virtual bool isPlainReLU() const;
+  /// How often its backward pass goes through `child`, whose gradients it otherwise leaves alone; 0 if that is not
+  /// known. Training on several machines sends a child's gradients as soon as they are final.
+  virtual int64_t backwardPassesThrough(const Module& child) const;
+  /// Printed after the child at this position, to say where its input comes from.
+  virtual std::string wiringOfChild(size_t position) const;
+  /// PyTorch's tensor for the parameter or buffer `name`, in this layer's layout.
+  virtual Tensor fromPyTorchLayout(std::string_view name, const Tensor& tensor) const;
 
   /// The latest results, or undefined. One that a container has released throws.
   Value output() const;
@@ -90,13 +111,14 @@ class WICK_EXPORT Module {
   TensorMap gradDict();
   /// A copy of the state dict.
   TensorMap snapshot() const;
-  /// Copies in place. If a key is missing, unexpected or misshapen, it lists them all and changes nothing.
+  /// Copies in place. If a key is missing, unexpected or misshapen, or a tied weight is given two different values,
+  /// it lists them all and changes nothing.
   void loadStateDict(const TensorMap& state);
 
   /// The parameters and their gradients, a tied one once.
   std::pair<std::vector<Tensor>, std::vector<Tensor>> parameters();
   /// Moves all parameters into one vector, and all gradients into another. A second call returns the same ones.
-  /// Throws unless they have one dtype and one device.
+  /// Throws unless they have one dtype and one device, or if it would detach a vector that another module gave.
   std::pair<Tensor, Tensor> getParameters();
   /// Ties this module's parameters and buffers to those of `source` at the same paths: all, or those with these names.
   /// A parameter's gradient is tied with it, and this module's own values are lost. Throws if a shape differs.

@@ -78,15 +78,21 @@ class VolumetricPoolingOf : public PoolingOf<Derived, Kind, VolumetricWindow> {
 };
 
 /// The largest element of each window.
-class WICK_EXPORT MaxPooling : public Module {
+class WICK_EXPORT MaxPooling : public Module, private FusesReLU {
  public:
   void declare(Fields& f) { f.scratch("choices", choices_); }
   std::string label() const override;
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  FusesReLU* reluFusion() override;
 
  private:
   virtual kernels::Window window() const = 0;
+
+  // A ReLU before it is applied after it, to the few elements that win.
+  bool fusesPreviousReLU() const override { return true; }
+  Value forwardWithReLU(const Value& input) override;
+  Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
   Tensor choices_;
 };

@@ -15,8 +15,7 @@ class WICK_EXPORT GatedWeights : public JointBackward {
  public:
   void reset() override;
   std::string label() const override;
-  /// The size of each part of the state.
-  Shape stateSizes() const;
+  Shape stateSizes() const override;
 
   int64_t inputSize, stateSize;
   Tensor weight_ih, weight_hh, bias_ih, bias_hh;
@@ -68,6 +67,7 @@ class WICK_EXPORT SeqLSTM : public SequenceLayer<SeqLSTM, GatedWeights> {
   SeqLSTM(int64_t inputSize, int64_t stateSize) : SequenceLayer(kernels::Recurrence::LSTM, inputSize, stateSize) {}
   void declare(Fields& f) { declareSequence(f, memory_); }
   Value updateOutput(const Value& input) override { return forwardSequence(input, memory_); }
+  InputForm inputForm() const override;
 
  private:
   Value backpropagate(const Value& x, const Value& dy, const Pass& pass) override {
@@ -81,6 +81,7 @@ class WICK_EXPORT SeqGRU : public SequenceLayer<SeqGRU, GatedWeights> {
   SeqGRU(int64_t inputSize, int64_t stateSize) : SequenceLayer(kernels::Recurrence::GRU, inputSize, stateSize) {}
   void declare(Fields& f) { declareSequence(f, memory_); }
   Value updateOutput(const Value& input) override { return forwardSequence(input, memory_); }
+  InputForm inputForm() const override;
 
  private:
   Value backpropagate(const Value& x, const Value& dy, const Pass& pass) override {

@@ -51,22 +51,23 @@ class WICK_EXPORT Sequencer : public SequenceLayer<Sequencer, Decorator> {
  public:
   /// For `build`.
   Sequencer() = default;
-  /// `stateSizes` has the size of each part of the state. LLTM, LSTM and GRU need none.
+  /// `stateSizes` has the size of each part of the state. A cell with `stateSizes()`, such as LLTM, needs none.
   template <Child T>
   explicit Sequencer(T&& cell, const Shape& stateSizes = {}) : stateSizes_(stateSizes) {
     append(std::forward<T>(cell));
   }
 
   /// Those given, or else the cell's own.
-  Shape stateSizes() const;
+  Shape stateSizes() const override;
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override;
 
  private:
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
   Shape stateSizes_;
-  Value passes_;
+  SavedPasses passes_;
 };
 
 /// Two sequence layers, of which the second reads each sequence from its end. Their outputs for each step are joined.
@@ -74,6 +75,7 @@ class WICK_EXPORT Bidirectional : public Layer<Bidirectional, ContainerOf<Bidire
  public:
   using Layer::Layer;
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override;
 
  private:
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
@@ -83,6 +85,7 @@ class WICK_EXPORT Bidirectional : public Layer<Bidirectional, ContainerOf<Bidire
 class WICK_EXPORT LastStep : public Layer<LastStep> {
  public:
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 };
 

@@ -9,6 +9,7 @@ namespace wick::nn {
 class WICK_EXPORT Identity : public Layer<Identity> {
  public:
   Value updateOutput(const Value& input) override { return input; }
+  InputForm inputForm() const override { return {.anyShape = true}; }
   Value updateGradInput(const Value& /*input*/, const Value& gradOutput) override { return gradOutput; }
 };
 
@@ -36,6 +37,7 @@ class WICK_EXPORT Transpose : public Layer<Transpose> {
 
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
   std::vector<Shape> permutations;

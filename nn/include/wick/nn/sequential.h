@@ -1,0 +1,26 @@
+#pragma once
+
+#include <wick/nn/container.h>
+
+namespace wick::nn {
+
+/// Feeds each module's output to the next: y = h(g(f(x))). Lengths or a mask that come with a sequence go on to each
+/// later layer that takes them.
+class WICK_EXPORT Sequential : public Layer<Sequential, ContainerOf<Sequential>>, private FusesReLU {
+ public:
+  using Layer::Layer;
+
+  Value updateOutput(const Value& input) override;
+  InputForm inputForm() const override;
+  FusesReLU* reluFusion() override;
+
+ private:
+  Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
+
+  // A ReLU after it goes to its last module.
+  bool fusesNextReLU() const override;
+  Value forwardWithReLU(const Value& input) override;
+  Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass) override;
+};
+
+}  // namespace wick::nn

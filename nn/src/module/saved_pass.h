@@ -1,0 +1,67 @@
+// A module's latest pass is its PassRecord and its scratch. Both leave it, and come back, by being swapped.
+#pragma once
+
+#include "module/core.h"
+
+#include <tuple>
+
+namespace wick::nn {
+
+/// Holds scratch that is not in its modules.
+class ScratchStore final : Fields {
+ public:
+  /// Swaps the module's own scratch with the next that is held here, or else with empty values.
+  void swap(const Module& module) { ModuleAccess::declare(module, *this); }
+  /// Makes the first that is held the next.
+  void rewind() {
+    std::apply([](auto&... shelf) { ((shelf.next = 0), ...); }, shelves_);
+  }
+
+ private:
+  template <class T>
+  struct Shelf {
+    CachedVector<T> items;
+    size_t next = 0;
+  };
+
+  template <class T>
+  void swapMember(T& member) {
+    auto& [items, next] = std::get<Shelf<T>>(shelves_);
+    if (next == items.size()) items.emplace_back();
+    std::swap(member, items[next++]);
+  }
+  void scratch(std::string_view /*name*/, Tensor& member) override { swapMember(member); }
+  void scratch(std::string_view /*name*/, Value& member) override { swapMember(member); }
+  void scratch(std::string_view /*name*/, SavedPass& member) override { swapMember(member); }
+  void scratch(std::string_view /*name*/, SavedPasses& member) override { swapMember(member); }
+
+  std::tuple<Shelf<Tensor>, Shelf<Value>, Shelf<SavedPass>, Shelf<SavedPasses>> shelves_;
+};
+
+/// What a SavedPass refers to.
+struct detail::SavedTree {
+  /// Leaves the module, and those inside it, without a pass.
+  static SavedPass take(const Module& module);
+  static SavedTree& of(const SavedPass& pass);
+
+  /// With the passes that the modules hold.
+  void swap();
+
+  std::shared_ptr<Core> root;
+  CachedVector<std::pair<const Core*, PassRecord>> records;  ///< parents first
+  ScratchStore scratch;
+};
+using detail::SavedTree;
+
+/// Calls a function when it goes out of scope.
+template <class Function>
+struct Finally {
+  explicit Finally(Function function) : function(std::move(function)) {}
+  Finally(const Finally&) = delete;
+  Finally& operator=(const Finally&) = delete;
+  ~Finally() { function(); }
+
+  Function function;
+};
+
+}  // namespace wick::nn
