@@ -59,6 +59,7 @@ TEST_CASE("a CSV file reads the same however it was saved") {
       "Drinks sold in one week\n     x   y  kind \n   1.5  -2  café \n1234.5   4  tea  \n  0.25   6  café \n",
       "# Drinks, by size\n# x y kind\n1.5e+00 -2.0e+00 café\n1.2345e+03 4.0e+00 tea\n2.5e-01 6.0e+00 café\n",
       "1.5   -2\t\"café\"\n1234.5   4\t\"tea\"\n0.25   6\t\"café\"\n",
+      "Drinks this week\nx y kind\n1.5 -2 café\n1234.5 4 tea\n0.25 6 café\n\nSource: the till\n",
       "x y kind\n1,5 -2 café\n1234,5 4 tea\n0,25 6 café\n",
       "x;y;kind\n₹1,5;-2\u2009;café\n1\u2007234,5;4 ₽;tea\n0,25;6;café\n",
   };

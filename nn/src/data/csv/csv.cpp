@@ -124,7 +124,8 @@ struct Csv::Content {
       failAt(row, column,
              message(excerpt(content), " is not a number with the decimal mark '", std::string(1, decimal), "'"));
     }
-    const char* advice = row > 0          ? ""
+    const bool likeNames = row == 0 && (!grid.hasHeader || std::ranges::none_of(grid.rows[0].fields, csv::isNumber));
+    const char* advice = !likeNames       ? ""
                          : grid.hasHeader ? ". If this row holds units or more names, remove it."
                                           : ". If this row names the columns, say that there is a header.";
     failAt(row, column, excerpt(content) + " is not a number" + advice);

@@ -46,7 +46,10 @@ class Survey {
       if (!certain && isLikeRows(i)) break;
       if (numeric_.empty()) return i;
       const size_t names = differentFields(record);
-      if (names > mostNames || (names == mostNames && (record.afterBlank || records_[*best][0].starts_with('#')))) {
+      // A title has as many words as the header only by chance, and it comes first.
+      const bool followsTitle =
+          best && (record.afterBlank || records_[*best].isComment() || (spaced_ && !isUnitsRow(record, false)));
+      if (names > mostNames || (names == mostNames && followsTitle)) {
         best = i;
         mostNames = names;
       }
@@ -58,7 +61,7 @@ class Survey {
   bool isNote(const Record& record) const {
     if (record[0].starts_with("# ") || isSentence(record)) return true;
     if (isMissing(record[0]) || isNumber(record[0])) return false;
-    if (record.fields.size() < width_ && numbersIn(record) == 0) return true;
+    if ((record.fields.size() < width_ || (spaced_ && isNumeric(0))) && numbersIn(record) == 0) return true;
     return isSparse(record) && (isNumeric(0) || (record.filled() == 1 && !recurs(record, 0)));
   }
 

@@ -105,7 +105,7 @@ bool spacesOutdo(const Trial& spaces, const Trial& other) {
     return field.find(separator) != field.npos && !isNumber(field);
   };
   if (spaces.score() <= other.score()) return false;
-  if (!other.hasField(isNumber) && 2 * other.even.size() < other.records.list.size()) return true;
+  if (!other.hasField(isNumber) && 2 * other.even.size() <= other.records.list.size()) return true;
   // Every line is like "0,1 2 3": a label, and a list of numbers.
   if (separator == ',' && other.width == 2 && other.even.size() == other.records.list.size()) return false;
   return other.hasField(startsWithTwoNumbers) && !spaces.hasField(holdsOther) &&
