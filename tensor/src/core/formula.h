@@ -4,6 +4,7 @@
 #include "core/update_formulas.h"
 
 #include <array>
+#include <utility>
 
 // clang-format off
 #define WICK_FORMULAS(X) \
@@ -13,9 +14,11 @@
   X(LeakyReLU) X(LeakyReLUBackward) X(Rectify) X(RectifyBackward) X(Threshold) X(ThresholdBackward) X(ClampBackward) \
   X(HardShrink) X(SoftShrink) X(ShrinkBackward) X(TanhShrink) X(TanhShrinkBackward) X(SoftPlus) X(SoftPlusBackward) \
   X(SoftSign) X(SoftSignBackward) X(GELU) X(GELUBackward) X(TanhGELU) X(TanhGELUBackward) X(SiLU) X(SiLUBackward) \
+  X(Hardswish) X(HardswishBackward) X(Hardsigmoid) X(HardsigmoidBackward) X(Mish) X(MishBackward) \
+  X(SELU) X(SELUBackward) X(Log1p) X(Expm1) X(Erf) X(Atan2) X(FiniteOrZero) \
   X(ExpOfDifference) X(LogSoftmax) X(SoftmaxBackward) X(LogSoftmaxBackward) \
   X(NormalizationScale) X(Normalize) X(NormalizationSlopes) X(NormalizeBackward) \
-  X(NormalizeRectified) X(NormalizeRectifiedBackward) X(MultiplyAdd) \
+  X(NormalizeRectified) X(NormalizeRectifiedBackward) X(MultiplyAdd) X(Rotate) \
   X(LLTMForward) X(LLTMBackward) X(LSTMForward) X(LSTMBackward) X(GRUForward) X(GRUBackward) \
   WICK_UPDATE_FORMULAS(X)
 // clang-format on
@@ -47,5 +50,9 @@ template <int Inputs>
 struct OnNumbers : OnFloats<Inputs> {
   static constexpr bool kTakesIntegers = true;
 };
+
+/// The positions of a function's parameters.
+template <class Result, class... Parameters>
+std::index_sequence_for<Parameters...> positionsOf(Result (*function)(Parameters...));
 
 }  // namespace wick

@@ -32,6 +32,10 @@ CurveFormulas formulasOf(const Curve& curve) {
     case Kind::GELU: return {Formula::GELU, Formula::GELUBackward};
     case Kind::TanhGELU: return {Formula::TanhGELU, Formula::TanhGELUBackward};
     case Kind::SiLU: return {Formula::SiLU, Formula::SiLUBackward};
+    case Kind::Hardswish: return {Formula::Hardswish, Formula::HardswishBackward};
+    case Kind::Hardsigmoid: return {Formula::Hardsigmoid, Formula::HardsigmoidBackward};
+    case Kind::Mish: return {Formula::Mish, Formula::MishBackward};
+    case Kind::SELU: return {Formula::SELU, Formula::SELUBackward};
   }
   fail("there is no curve number ", static_cast<int>(curve.kind));
 }

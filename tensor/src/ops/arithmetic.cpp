@@ -1,52 +1,45 @@
 #include "core/layout.h"
 #include "ops/operands.h"
+#include "ops/widening.h"
 
 #include <wick/tensor/arithmetic.h>
 #include <wick/tensor/factories.h>
+#include <wick/tensor/reductions.h>
 
 #include <cmath>
 
 namespace wick {
 namespace {
 
-bool isWhole(double value) { return value == std::trunc(value) && std::abs(value) < 0x1p63; }
-bool computesAsItIs(DType dtype) { return dtype == DType::Float32 || dtype == DType::Float64 || dtype == DType::Int64; }
-
-/// The dtype of a result.
-DType promote(const char* operation, const Tensor& a, const Tensor& b) {
-  requireSameDevice(operation, a, b);
-  if (isFloating(a.dtype()) != isFloating(b.dtype())) return isFloating(a.dtype()) ? a.dtype() : b.dtype();
-  if (isFloating(a.dtype())) requireSameDType(operation, a, b);
-  return elementSize(a.dtype()) >= elementSize(b.dtype()) ? a.dtype() : b.dtype();
-}
-
-Tensor binary(const char* operation, Formula formula, const Tensor& a, const Tensor& b, const Constants& k = {}) {
-  const DType dtype = promote(operation, a, b);
-  if (a.sizes() != b.sizes()) {
-    try {
-      broadcastShapes(a.sizes(), b.sizes());
-    } catch (const Error& error) {
-      fail(operation, ": ", error.what());
-    }
-  }
-  if (a.dtype() == b.dtype() && computesAsItIs(dtype)) return map(formula, {&a, &b}, k);
-  const Tensor left = widened(operation, a.to(dtype));
-  const Tensor right = widened(operation, b.to(dtype));
-  return map(formula, {&left, &right}, k).to(dtype);
-}
-
 /// Keeps an integer dtype, unless a constant is fractional.
 Tensor unary(const char* operation, Formula formula, const Tensor& x, const Constants& k = {}) {
-  const bool keep = isWhole(k[0]) && isWhole(k[1]);
-  const Tensor input = keep ? widened(operation, x) : floating(operation, x);
-  Tensor result = map(formula, {&input}, k);
-  return keep && result.dtype() != x.dtype() ? result.to(x.dtype()) : result;
+  return mapAs(operation, isWhole(k[0]) && isWhole(k[1]) ? x.dtype() : floatingOf(x.dtype()), formula, {&x}, k);
 }
 
 Tensor function(const char* operation, Formula formula, const Tensor& x, const Constants& k = {}) {
-  if (x.defined() && (x.dtype() == DType::Float32 || x.dtype() == DType::Float64)) return map(formula, {&x}, k);
-  const Tensor input = floating(operation, x);
-  return map(formula, {&input}, k);
+  return mapAs(operation, floatingOf(x.dtype()), formula, {&x}, k);
+}
+
+Tensor binary(const char* operation, Formula formula, const Tensor& a, const Tensor& b, const Constants& k = {}) {
+  return mapAs(operation, promote(operation, a, b), formula, {&a, &b}, k);
+}
+
+/// x * scale + shift for floating arguments, which must not wrap an integer tensor.
+Tensor affine(const char* operation, const Tensor& x, double scale, double shift) {
+  refuse16Bits(operation, x);
+  const bool whole = !isFloating(x.dtype()) && fitsIn(DType::Int64, x, scale, shift);
+  return mapAs(operation, whole ? DType::Int64 : floatingOf(x.dtype()), Formula::Affine, {&x}, {scale, shift});
+}
+
+/// An integer tensor gets the dtype `preferred` if that holds the result.
+Tensor clip(const char* operation, const Tensor& x, double low, double high, DType preferred) {
+  if (isFloating(x.dtype())) return function(operation, Formula::Clamp, x, {low, high});
+  // A bound that no integer reaches is no reason to leave the integers.
+  if (!(isWhole(low) || low <= -0x1p63) || !(isWhole(high) || high >= 0x1p63))
+    return function(operation, Formula::Clamp, x, {low, high});
+  const IntegerRange range = rangeOf(preferred);
+  const bool holds = low <= static_cast<double>(range.highest) && high >= static_cast<double>(range.lowest);
+  return mapAs(operation, holds ? preferred : DType::Int64, Formula::Clamp, {&x}, {low, high});
 }
 
 /// A number as a partner for `x`, in a dtype that loses neither.
@@ -55,35 +48,32 @@ Tensor scalarFor(const Tensor& x, double value) {
   return full({}, value, dtype, x.device());
 }
 
-Tensor compare(const char* operation, Formula formula, const Tensor& a, const Tensor& b) {
-  return binary(operation, formula, a, b).to(DType::UInt8);
+Tensor floatingScalarFor(const char* operation, const Tensor& x, double value) {
+  refuse16Bits(operation, x);
+  return full({}, value, floatingOf(x.dtype()), x.device());
 }
 
-void requireStaysInteger(const char* operation, const Tensor& x, bool staysInteger) {
-  require(isFloating(x.dtype()) || staysInteger, operation, ": the result is not a whole number, so a tensor of ",
-          x.dtype(), " cannot hold it. Convert the tensor with to(DType::Float32).");
+Tensor compare(const char* operation, Formula formula, const Tensor& a, const Tensor& b) {
+  return mapAs(operation, wideOf(promote(operation, a, b)), DType::UInt8, formula, {&a, &b});
 }
 
 const Tensor& inPlace(const char* operation, Formula formula, const Tensor& x, const Tensor& other,
                       const Constants& k = {}) {
   requireWritable(operation, x);
-  requireStaysInteger(operation, x,
-                      !isFloating(promote(operation, x, other)) && formula != Formula::Divide && isWhole(k[0]));
+  requireWhole(operation, x, !isFloating(promote(operation, x, other)) && formula != Formula::Divide && isWhole(k[0]));
   require(broadcastsTo(other.sizes(), x.sizes()), operation, ": the shape ", other.sizes(),
           " does not broadcast to the destination's ", x.sizes());
-  if (!computesAsItIs(x.dtype())) return x.copy(binary(operation, formula, x, other, k));
-  const bool usable = other.dtype() == x.dtype() && (!mayOverlap(other, x) || other.isSetTo(x));
-  const Tensor copy = usable ? Tensor() : apartFrom(other.to(x.dtype()), x);
-  mapInto(formula, {&x, &x, usable ? &other : &copy}, k);
+  refuse16Bits(operation, x);
+  const bool usable = !mayOverlap(other, x) || other.isSetTo(x);
+  const Tensor copy = usable ? Tensor() : apartFrom(other, x);
+  mapInPieces(wideOf(x.dtype()), formula, x, {&x, usable ? &other : &copy}, k);
   return x;
 }
 
-const Tensor& affineInPlace(const char* operation, const Tensor& x, const Constants& k) {
-  requireWritable(operation, x);
-  requireStaysInteger(operation, x, isWhole(k[0]) && isWhole(k[1]));
-  if (!computesAsItIs(x.dtype())) return x.copy(unary(operation, Formula::Affine, x, k));
-  mapInto(Formula::Affine, {&x, &x}, k);
-  return x;
+const Tensor& affineInPlace(const char* operation, const Tensor& x, double scale, double shift) {
+  if (!isFloating(x.dtype()) && isWhole(scale) && isWhole(shift))
+    requireFit(operation, x, fitsIn(x.dtype(), x, scale, shift));
+  return detail::wrappingAffineInPlace(operation, x, scale, shift);
 }
 
 // Adding this changes no number, not even the sign of a zero.
@@ -95,30 +85,45 @@ Tensor operator+(const Tensor& a, const Tensor& b) { return binary("a + b", Form
 Tensor operator-(const Tensor& a, const Tensor& b) { return binary("a - b", Formula::AddScaled, a, b, {-1}); }
 Tensor operator*(const Tensor& a, const Tensor& b) { return binary("a * b", Formula::Multiply, a, b); }
 Tensor operator/(const Tensor& a, const Tensor& b) {
-  return binary("a / b", Formula::Divide, isFloating(b.dtype()) ? a : floating("a / b", a), b);
+  return mapAs("a / b", floatingOf(promote("a / b", a, b)), Formula::Divide, {&a, &b});
 }
 
-Tensor operator+(const Tensor& a, double b) { return unary("a + b", Formula::Affine, a, {1, b}); }
-Tensor operator*(const Tensor& a, double b) { return unary("a * b", Formula::Affine, a, {b, kNothing}); }
-Tensor operator-(double a, const Tensor& b) { return unary("a - b", Formula::Affine, b, {-1, a}); }
-Tensor operator/(const Tensor& a, double b) {
-  const Tensor x = floating("a / b", a);
-  return x / scalarFor(x, b);
+Tensor operator+(const Tensor& a, double b) { return affine("a + b", a, 1, b); }
+Tensor operator*(const Tensor& a, double b) { return affine("a * b", a, b, kNothing); }
+Tensor operator-(double a, const Tensor& b) { return affine("a - b", b, -1, a); }
+Tensor operator/(const Tensor& a, double b) { return a / floatingScalarFor("a / b", a, b); }
+Tensor operator/(double a, const Tensor& b) { return floatingScalarFor("a / b", b, a) / b; }
+
+Tensor detail::wrappingAffine(const char* operation, const Tensor& x, double scale, double shift) {
+  return unary(operation, Formula::Affine, x, {scale, shift});
 }
-Tensor operator/(double a, const Tensor& b) {
-  const Tensor x = floating("a / b", b);
-  return scalarFor(x, a) / x;
+
+const Tensor& detail::wrappingAffineInPlace(const char* operation, const Tensor& x, double scale, double shift) {
+  requireWritable(operation, x);
+  refuse16Bits(operation, x);
+  requireWhole(operation, x, isWhole(scale) && isWhole(shift));
+  mapInPieces(wideOf(x.dtype()), Formula::Affine, x, {&x}, {scale, shift});
+  return x;
 }
 
 const Tensor& Tensor::add(const Tensor& other, double scale) const {
+  // A plain sum or difference of integer tensors wraps around, but a factor must not make it.
+  if (!isFloating(dtype_) && !isFloating(other.dtype()) && isWhole(scale) && std::abs(scale) != 1 &&
+      broadcastsTo(other.sizes(), sizes_)) {
+    requireSameDevice("a += b", *this, other);
+    for (Piece piece(*this); piece.exists(); piece.advance()) {
+      const Tensor sums = piece.of(*this) + piece.of(other) * scale;
+      requireFit("a += b", *this, !isFloating(sums.dtype()) && fitsIn(dtype_, sums));
+    }
+  }
   return inPlace("a += b", Formula::AddScaled, *this, other, {scale});
 }
 const Tensor& Tensor::operator*=(const Tensor& other) const {
   return inPlace("a *= b", Formula::Multiply, *this, other);
 }
 const Tensor& Tensor::operator/=(const Tensor& other) const { return inPlace("a /= b", Formula::Divide, *this, other); }
-const Tensor& Tensor::operator+=(double value) const { return affineInPlace("a += b", *this, {1, value}); }
-const Tensor& Tensor::operator*=(double value) const { return affineInPlace("a *= b", *this, {value, kNothing}); }
+const Tensor& Tensor::operator+=(double value) const { return affineInPlace("a += b", *this, 1, value); }
+const Tensor& Tensor::operator*=(double value) const { return affineInPlace("a *= b", *this, value, kNothing); }
 const Tensor& Tensor::operator/=(double value) const { return *this /= scalarFor(*this, value); }
 
 Tensor operator==(const Tensor& a, const Tensor& b) { return compare("a == b", Formula::Equal, a, b); }
@@ -138,18 +143,19 @@ Tensor minimum(const Tensor& a, const Tensor& b) { return binary("minimum", Form
 Tensor where(const Tensor& condition, const Tensor& a, const Tensor& b) {
   requireSameDevice("where", condition, a);
   const DType dtype = promote("where", a, b);
-  const Tensor left = widened("where", a.to(dtype));
-  const Tensor right = widened("where", b.to(dtype));
-  const Tensor holds = (isFloating(condition.dtype()) ? condition != 0 : condition).to(left.dtype());
-  return map(Formula::Where, {&holds, &left, &right}).to(dtype);
+  // As a Float32, a tiny Float64 would be 0; as an integer, any fraction would.
+  const bool usable = !isFloating(condition.dtype()) || condition.dtype() == dtype;
+  const Tensor holds = usable ? condition : condition != 0;
+  return mapAs("where", dtype, Formula::Where, {&holds, &a, &b});
 }
 
 Tensor clamp(const Tensor& x, double low, double high) {
   require(low <= high, "clamp: the low bound ", low, " must not be above the high bound ", high);
-  // An infinite bound is no reason to leave the integers.
-  const double largest = isFloating(x.dtype()) ? HUGE_VAL : std::nextafter(0x1p63, 0);
-  return unary("clamp", Formula::Clamp, x, {std::max(low, -largest), std::min(high, largest)});
+  return clip("clamp", x, low, high, x.dtype());
 }
+
+Tensor detail::atLeast(const Tensor& x, double bound) { return clip("max", x, bound, HUGE_VAL, DType::Int64); }
+Tensor detail::atMost(const Tensor& x, double bound) { return clip("min", x, -HUGE_VAL, bound, DType::Int64); }
 
 Tensor abs(const Tensor& x) { return unary("abs", Formula::Abs, x); }
 Tensor sign(const Tensor& x) { return unary("sign", Formula::Sign, x); }
@@ -164,8 +170,8 @@ Tensor sigmoid(const Tensor& x) { return function("sigmoid", Formula::Sigmoid, x
 Tensor elu(const Tensor& x, double alpha) { return function("elu", Formula::ELU, x, {alpha}); }
 
 Tensor pow(const Tensor& x, double exponent) {
-  const Tensor base = floating("pow", x);
-  return exponent == 2 ? base * base : function("pow", Formula::Power, base, {exponent});
+  return exponent == 2 ? mapAs("pow", floatingOf(x.dtype()), Formula::Multiply, {&x, &x})
+                       : function("pow", Formula::Power, x, {exponent});
 }
 
 }  // namespace wick

@@ -1,6 +1,8 @@
 #include "core/layout.h"
 #include "ops/operands.h"
+#include "ops/widening.h"
 
+#include <wick/tensor/arithmetic.h>
 #include <wick/tensor/factories.h>
 #include <wick/tensor/indexing.h>
 
@@ -40,16 +42,40 @@ Tensor pick(const Tensor& x, int64_t dim, const Tensor& indices) {
   return result;
 }
 
+/// Widens a piece of the destination at a time. The back end passes over the indices that lie outside that piece.
+void addInPieces(const Tensor& destination, int64_t dim, const Tensor& indices, const Tensor& source, double scale) {
+  constexpr int64_t kMostPasses = 16;  // over the source
+  for (Piece to(destination, dim, destination.size(dim) / kMostPasses + 1); to.exists(); to.advance()) {
+    const Tensor sums = to.of(destination).to(DType::Int64);
+    const Tensor terms = to.across(source, dim);
+    for (Piece from(terms); from.exists(); from.advance()) {
+      backendOf(sums).scatterAdd(from.across(sums, dim), dim, from.of(to.across(indices, dim)) - to.start(dim),
+                                 from.of(terms).to(DType::Int64), scale);
+    }
+    to.of(destination).copy(sums);
+  }
+}
+
 void addAt(const char* operation, const Tensor& destination, int64_t dim, const Tensor& indices, const Tensor& source,
            double scale) {
   requireWritable(operation, destination);
   requireAlike(operation, destination, source);
   requireShape(operation, "the source", source, indices.sizes());
+  refuse16Bits(operation, destination);
+  requireWhole(operation, destination, isWhole(scale));
   if (source.nElement() == 0) return;
-  const Tensor sums = widened(operation, destination);
-  // Indices that are the destination itself would change under the kernel.
-  backendOf(sums).scatterAdd(sums, dim, apartFrom(indices, sums), apartFrom(widened(operation, source), sums), scale);
-  destination.copy(sums);
+  // Operands that are the destination itself would change under the kernel.
+  const Tensor places = apartFrom(indices, destination);
+  const Tensor terms = apartFrom(source, destination);
+  if (destination.dtype() == wideOf(destination.dtype()))
+    return backendOf(destination).scatterAdd(destination, dim, places, terms, scale);
+  const Tensor reached = destination.asStrided(withSize(indices.sizes(), dim, destination.size(dim)),
+                                               destination.strides(), destination.storageOffset());
+  if (scale == 1 || scale == -1) return addInPieces(reached, dim, places, terms, scale);
+  const Tensor sums = reached.to(DType::Int64);
+  backendOf(sums).scatterAdd(sums, dim, places, terms.to(DType::Int64), scale);
+  requireFit(operation, destination, fitsIn(destination.dtype(), sums));
+  reached.copy(sums);
 }
 
 }  // namespace

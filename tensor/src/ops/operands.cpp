@@ -5,15 +5,12 @@
 #include <wick/tensor/factories.h>
 
 namespace wick {
-namespace {
 
 void refuse16Bits(const char* operation, const Tensor& x) {
   require(x.defined(), operation, ": an operand is undefined");
   require(elementSize(x.dtype()) != 2, operation, ": ", x.dtype(),
           " is only for storage. Convert the tensor with to(DType::Float32).");
 }
-
-}  // namespace
 
 void requireSameDevice(const char* operation, const Tensor& a, const Tensor& b) {
   require(a.defined() && b.defined(), operation, ": an operand is undefined");
@@ -43,14 +40,11 @@ void requireShape(const char* operation, const char* name, const Tensor& x, cons
   require(x.sizes() == sizes, operation, ": ", name, " must have the shape ", sizes, ", but it has ", x.sizes());
 }
 
-Tensor widened(const char* operation, const Tensor& x) {
-  refuse16Bits(operation, x);
-  return isFloating(x.dtype()) ? x : x.to(DType::Int64);
-}
-
-Tensor floating(const char* operation, const Tensor& x) {
-  refuse16Bits(operation, x);
-  return isFloating(x.dtype()) ? x : x.to(DType::Float32);
+DType promote(const char* operation, const Tensor& a, const Tensor& b) {
+  requireSameDevice(operation, a, b);
+  if (isFloating(a.dtype()) != isFloating(b.dtype())) return isFloating(a.dtype()) ? a.dtype() : b.dtype();
+  if (isFloating(a.dtype())) requireSameDType(operation, a, b);
+  return elementSize(a.dtype()) >= elementSize(b.dtype()) ? a.dtype() : b.dtype();
 }
 
 void failOutOfRange(IndexRole role, int64_t value, int64_t position, int64_t limit) {
@@ -77,16 +71,20 @@ void mapInto(Formula formula, std::initializer_list<const Tensor*> operands, con
   if (output.nElement() > 0) backendOf(output).map(formula, {operands.begin(), operands.size()}, constants);
 }
 
-Tensor map(Formula formula, std::initializer_list<const Tensor*> inputs, const Constants& constants) {
+Tensor emptyResult(std::initializer_list<const Tensor*> inputs, DType dtype, bool mayFollow) {
   const Tensor* model = *inputs.begin();
   Shape sizes = model->sizes();
   for (const Tensor* input : inputs) {
     if (input->sizes() != sizes) sizes = broadcastShapes(sizes, input->sizes());
     if (model->sizes() != sizes) model = input;
   }
-  const bool follow = model->sizes() == sizes && !model->isContiguous();
-  Tensor result = follow ? emptyInOrder(sizes, memoryOrder(*model), model->dtype(), model->device())
-                         : empty(sizes, model->dtype(), model->device());
+  const bool follow = mayFollow && model->dtype() == dtype && model->sizes() == sizes && !model->isContiguous();
+  return follow ? emptyInOrder(sizes, memoryOrder(*model), dtype, model->device())
+                : empty(sizes, dtype, model->device());
+}
+
+Tensor map(Formula formula, std::initializer_list<const Tensor*> inputs, const Constants& constants) {
+  Tensor result = emptyResult(inputs, (*inputs.begin())->dtype(), true);
   if (result.nElement() == 0) return result;
 
   std::array<const Tensor*, kMostOperands> operands{&result};

@@ -11,15 +11,19 @@ void requireSameDevice(const char* operation, const Tensor& a, const Tensor& b);
 void requireSameDType(const char* operation, const Tensor& a, const Tensor& b);
 void requireShape(const char* operation, const char* name, const Tensor& x, const Shape& sizes);
 
-/// `x` in a dtype that back ends compute in: integers become Int64. The 16-bit types are refused.
-Tensor widened(const char* operation, const Tensor& x);
-/// Likewise, but integers become Float32.
-Tensor floating(const char* operation, const Tensor& x);
+/// Throws if `x` is undefined, or has a dtype that is only for storage.
+void refuse16Bits(const char* operation, const Tensor& x);
+
+/// The dtype of a result. Throws if the two do not go together.
+DType promote(const char* operation, const Tensor& a, const Tensor& b);
 /// Row-major Int64 indices, which are checked against `range`.
 Tensor checkedIndices(const char* operation, const Tensor& indices, const Tensor& partner, IndexRange range);
 
 /// Runs a formula into outputs that exist. Nothing is checked, but there may be no elements.
 void mapInto(Formula formula, std::initializer_list<const Tensor*> operands, const Constants& constants = {});
+/// An uninitialised tensor of the shape that `inputs` broadcast to. With `mayFollow`, it lies in memory like the first
+/// input of that shape, if that has its dtype. Otherwise it is row-major.
+Tensor emptyResult(std::initializer_list<const Tensor*> inputs, DType dtype, bool mayFollow);
 /// Runs a formula of one output on inputs of one dtype. The result lies in memory like the first input of full size.
 Tensor map(Formula formula, std::initializer_list<const Tensor*> inputs, const Constants& constants = {});
 

@@ -1,5 +1,6 @@
 #include "core/layout.h"
 #include "ops/operands.h"
+#include "ops/widening.h"
 
 #include <wick/tensor/arithmetic.h>
 #include <wick/tensor/factories.h>
@@ -49,14 +50,31 @@ double countOver(const Tensor& x, unsigned dims) {
   return count;
 }
 
-Tensor meanOver(const Tensor& x, unsigned dims) {
-  // Integers are summed exactly before they become floats.
-  return sumOver({widened("mean", x)}, dims) / countOver(x, dims);
+/// `sumOver` for any dtype. Integers are summed exactly as Int64, and their squares as Float32.
+Tensor totalOver(const char* operation, const SumTerms& terms, unsigned dims) {
+  const Tensor& x = terms.x;
+  refuse16Bits(operation, x);
+  const DType dtype = terms.square ? floatingOf(x.dtype()) : wideOf(x.dtype());
+  if (x.dtype() == dtype) return sumOver(terms, dims);
+
+  const auto ofPiece = [&](const Piece& piece) {
+    const Tensor center = terms.center.defined() ? piece.of(terms.center) : Tensor();
+    return sumOver({.x = piece.of(x).to(dtype), .center = center, .square = terms.square}, dims);
+  };
+  Shape sizes = x.sizes();
+  for (int64_t d = 0; d < x.dim(); ++d) sizes[d] = has(dims, d) ? 1 : sizes[d];
+  const Tensor total = zeros(sizes, terms.square ? DType::Float64 : dtype, x.device());
+  for (Piece piece(x); piece.exists(); piece.advance()) piece.of(total) += ofPiece(piece).to(total.dtype());
+  return total.to(dtype);
 }
 
-Tensor varianceOver(const Tensor& input, unsigned dims) {
-  const Tensor x = floating("var", input);
-  return sumOver({.x = x, .center = meanOver(x, dims), .square = true}, dims) / std::max(countOver(x, dims) - 1, 0.0);
+Tensor meanOver(const Tensor& x, unsigned dims) { return totalOver("mean", {x}, dims) / countOver(x, dims); }
+
+Tensor varianceOver(const Tensor& x, unsigned dims) {
+  refuse16Bits("var", x);
+  // The sum of Int64 elements could overflow.
+  const Tensor center = meanOver(x.dtype() == DType::Int64 ? x.to(DType::Float32) : x, dims);
+  return totalOver("var", {.x = x, .center = center, .square = true}, dims) / std::max(countOver(x, dims) - 1, 0.0);
 }
 
 }  // namespace
@@ -96,15 +114,15 @@ Tensor sumOver(const SumTerms& terms, unsigned dims) {
   return result;
 }
 
-Tensor sum(const Tensor& x) { return sumOver({widened("sum", x)}, kAllDims).view({}); }
+Tensor sum(const Tensor& x) { return totalOver("sum", {x}, kAllDims).view({}); }
 Tensor sum(const Tensor& x, int64_t dim, bool keepDim) { return sum(x, Shape{dim}, keepDim); }
 Tensor sum(const Tensor& x, const Shape& dims, bool keepDim) {
   const unsigned mask = maskOf(x, dims);
-  return without(sumOver({widened("sum", x)}, mask), mask, keepDim);
+  return without(totalOver("sum", {x}, mask), mask, keepDim);
 }
 
 Tensor sumTo(const Tensor& x, const Shape& sizes) {
-  return sumOver({widened("sumTo", x)}, broadcastMask("sumTo", x, sizes)).view(sizes);
+  return totalOver("sumTo", {x}, broadcastMask("sumTo", x, sizes)).view(sizes);
 }
 
 Tensor sumProductTo(const Tensor& x, const Tensor& y, const Shape& sizes) {
@@ -126,6 +144,6 @@ Tensor var(const Tensor& x, int64_t dim, bool keepDim) {
   return without(varianceOver(x, mask), mask, keepDim);
 }
 
-Tensor norm(const Tensor& x) { return sqrt(sumOver({.x = floating("norm", x), .square = true}, kAllDims).view({})); }
+Tensor norm(const Tensor& x) { return sqrt(totalOver("norm", {.x = x, .square = true}, kAllDims).view({})); }
 
 }  // namespace wick

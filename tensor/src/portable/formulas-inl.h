@@ -1,13 +1,49 @@
-// Element-wise kernels, written once for vectors on the CPU and for scalars on a GPU. Each reads inputs `x` and
-// constants `k`, and writes outputs `y`.
+// Element-wise kernels, written once for vectors on the CPU and for scalars on a GPU. A formula's parameters are its
+// inputs and then its constants. It returns its output, or `outputs(...)` if it has several.
 //
 // This file has no guard. It is included inside a namespace that defines WICK_FORMULA, the functions' attributes, and
-// for its number type V the operators and: select, isNaN, abs, sqrt, exp, expOfNegative, expm1, log, log1p, erfc,
-// pow, sin, cos, tanh and flushDenormal.
+// for its number type V the operators and: select, isNaN, abs, sqrt, exp, log, erfc, pow, sin, cos, tanh, laneByLane,
+// flushDenormal, expOfNegative and expm1 (both for x <= 0), and log1p (for x from 0 to 1).
 
-#define WICK_APPLY   \
-  template <class V> \
-  WICK_FORMULA static void apply(const V* x, [[maybe_unused]] const V* k, V* y)
+/// Declares a formula. Back ends call `apply` with arrays of inputs, constants and outputs.
+#define WICK_APPLY(...)                                                                                         \
+  template <class V>                                                                                            \
+  WICK_FORMULA static void apply(const V* in, const V* constants, V* out) {                                     \
+    applyAt(in, constants, out, decltype(positionsOf(&compute<V>))());                                          \
+  }                                                                                                             \
+  template <class V, size_t... Position>                                                                        \
+  WICK_FORMULA static void applyAt(const V* in, const V* constants, V* out, std::index_sequence<Position...>) { \
+    assign<kOutputs>(out, compute(argumentAt<Position, kInputs>(in, constants)...));                            \
+  }                                                                                                             \
+  template <class V>                                                                                            \
+  WICK_FORMULA static auto compute(__VA_ARGS__)
+
+template <int Position, int Inputs, class V>
+WICK_FORMULA V argumentAt(const V* in, const V* constants) {
+  return (Position < Inputs ? in : constants)[Position < Inputs ? Position : Position - Inputs];
+}
+
+template <class V, int Count>
+struct Outputs {
+  V values[Count];
+};
+
+template <class V, class... Others>
+WICK_FORMULA Outputs<V, 1 + sizeof...(Others)> outputs(V first, Others... others) {
+  return {{first, others...}};
+}
+
+template <int Count, class V>
+WICK_FORMULA void assign(V* out, V result) {
+  static_assert(Count == 1);
+  *out = result;
+}
+
+template <int Count, int Position = 0, class V>
+WICK_FORMULA void assign(V* out, const Outputs<V, Count>& results) {
+  out[Position] = results.values[Position];
+  if constexpr (Position + 1 < Count) assign<Count, Position + 1>(out, results);
+}
 
 template <class V>
 WICK_FORMULA V larger(V a, V b) {
@@ -41,193 +77,270 @@ WICK_FORMULA V normalShare(V x) {
 constexpr double kGELULinear = 2 * 0.7978845608028654;
 constexpr double kGELUCubic = kGELULinear * 0.044715;
 
+constexpr double kSELUScale = 1.0507009873554805;
+constexpr double kSELUAlpha = 1.6732632423543772;
+
+template <class V>
+WICK_FORMULA V softPlus(V x) {
+  return larger(x, V(0)) + log1p(expOfNegative(-abs(x)));
+}
+
+template <class V>
+WICK_FORMULA V hardsigmoid(V x) {
+  return smaller(larger(x + V(3), V(0)), V(6)) / V(6);
+}
+
+/// Σ (-x²)ⁿ / (n! (2n + 1)), from term `N` on. For |x| < 1, eighteen terms are exact in Float64.
+template <int N, class V>
+WICK_FORMULA V erfSeries(V square) {
+  if constexpr (N == 17) {
+    return V(1.0 / (2 * N + 1));
+  } else {
+    return V(1.0 / (2 * N + 1)) - square * V(1.0 / (N + 1)) * erfSeries<N + 1>(square);
+  }
+}
+
+/// Whether x is negative or -0.
+template <class V>
+WICK_FORMULA auto hasSignBit(V x) {
+  return x + V(1) / x < V(0);
+}
+
 // clang-format off
-struct AddScaled : OnNumbers<2> { WICK_APPLY { y[0] = x[0] + k[0] * x[1]; } };
-struct Multiply : OnNumbers<2> { WICK_APPLY { y[0] = x[0] * x[1]; } };
-struct MultiplyAdd : OnFloats<3> { WICK_APPLY { y[0] = x[0] * x[1] + x[2]; } };
-struct Divide : OnFloats<2> { WICK_APPLY { y[0] = x[0] / x[1]; } };
-struct Affine : OnNumbers<1> { WICK_APPLY { y[0] = x[0] * k[0] + k[1]; } };
-struct Maximum : OnNumbers<2> { WICK_APPLY { y[0] = larger(x[0], x[1]); } };
-struct Minimum : OnNumbers<2> { WICK_APPLY { y[0] = smaller(x[0], x[1]); } };
-struct Clamp : OnNumbers<1> { WICK_APPLY { y[0] = smaller(larger(x[0], k[0]), k[1]); } };
-struct Where : OnNumbers<3> { WICK_APPLY { y[0] = select(x[0] == V(0), x[2], x[1]); } };
+struct AddScaled : OnNumbers<2> { WICK_APPLY(V a, V b, V scale) { return a + scale * b; } };
+struct Multiply : OnNumbers<2> { WICK_APPLY(V a, V b) { return a * b; } };
+struct MultiplyAdd : OnFloats<3> { WICK_APPLY(V a, V b, V c) { return a * b + c; } };
+struct Divide : OnFloats<2> { WICK_APPLY(V a, V b) { return a / b; } };
+struct Affine : OnNumbers<1> { WICK_APPLY(V x, V scale, V shift) { return x * scale + shift; } };
+struct Maximum : OnNumbers<2> { WICK_APPLY(V a, V b) { return larger(a, b); } };
+struct Minimum : OnNumbers<2> { WICK_APPLY(V a, V b) { return smaller(a, b); } };
+struct Clamp : OnNumbers<1> { WICK_APPLY(V x, V low, V high) { return smaller(larger(x, low), high); } };
+struct Where : OnNumbers<3> { WICK_APPLY(V condition, V a, V b) { return select(condition == V(0), b, a); } };
 
-struct Equal : OnNumbers<2> { WICK_APPLY { y[0] = select(x[0] == x[1], V(1), V(0)); } };
-struct NotEqual : OnNumbers<2> { WICK_APPLY { y[0] = select(x[0] == x[1], V(0), V(1)); } };
-struct Less : OnNumbers<2> { WICK_APPLY { y[0] = select(x[0] < x[1], V(1), V(0)); } };
-struct LessEqual : OnNumbers<2> { WICK_APPLY { y[0] = select(x[0] < x[1], V(1), select(x[0] == x[1], V(1), V(0))); } };
+struct Equal : OnNumbers<2> { WICK_APPLY(V a, V b) { return select(a == b, V(1), V(0)); } };
+struct NotEqual : OnNumbers<2> { WICK_APPLY(V a, V b) { return select(a == b, V(0), V(1)); } };
+struct Less : OnNumbers<2> { WICK_APPLY(V a, V b) { return select(a < b, V(1), V(0)); } };
+struct LessEqual : OnNumbers<2> { WICK_APPLY(V a, V b) { return select(a < b, V(1), select(a == b, V(1), V(0))); } };
 
-struct Abs : OnNumbers<1> { WICK_APPLY { y[0] = abs(x[0]); } };
-struct Sign : OnNumbers<1> { WICK_APPLY { y[0] = select(x[0] > V(0), V(1), select(x[0] < V(0), V(-1), x[0])); } };
-struct Sqrt : OnFloats<1> { WICK_APPLY { y[0] = sqrt(x[0]); } };
-struct Exp : OnFloats<1> { WICK_APPLY { y[0] = exp(x[0]); } };
-struct Log : OnFloats<1> { WICK_APPLY { y[0] = log(x[0]); } };
-struct Power : OnFloats<1> { WICK_APPLY { y[0] = pow(x[0], k[0]); } };
-struct Sin : OnFloats<1> { WICK_APPLY { y[0] = sin(x[0]); } };
-struct Cos : OnFloats<1> { WICK_APPLY { y[0] = cos(x[0]); } };
+struct Abs : OnNumbers<1> { WICK_APPLY(V x) { return abs(x); } };
+struct Sign : OnNumbers<1> { WICK_APPLY(V x) { return select(x > V(0), V(1), select(x < V(0), V(-1), x)); } };
+struct Sqrt : OnFloats<1> { WICK_APPLY(V x) { return sqrt(x); } };
+struct Exp : OnFloats<1> { WICK_APPLY(V x) { return exp(x); } };
+struct Log : OnFloats<1> { WICK_APPLY(V x) { return log(x); } };
+struct Power : OnFloats<1> { WICK_APPLY(V x, V exponent) { return pow(x, exponent); } };
+struct Sin : OnFloats<1> { WICK_APPLY(V x) { return sin(x); } };
+struct Cos : OnFloats<1> { WICK_APPLY(V x) { return cos(x); } };
+struct FiniteOrZero : OnFloats<1> { WICK_APPLY(V x) { return select(isNaN(x - x), V(0), x); } };
 
-// These backward formulas take the function's result, then the gradient of that result.
-struct Tanh : OnFloats<1> { WICK_APPLY { y[0] = tanh(x[0]); } };
-struct TanhBackward : OnFloats<2> { WICK_APPLY { y[0] = x[1] * (V(1) - x[0] * x[0]); } };
-struct Sigmoid : OnFloats<1> { WICK_APPLY { y[0] = sigmoid(x[0]); } };
-struct SigmoidBackward : OnFloats<2> { WICK_APPLY { y[0] = x[1] * x[0] * (V(1) - x[0]); } };
-struct ReLU : OnNumbers<1> { WICK_APPLY { y[0] = select(x[0] < V(0), V(0), x[0]); } };
-struct ReLUBackward : OnFloats<2> { WICK_APPLY { y[0] = select(x[0] == V(0), V(0), x[1]); } };
+// Activations. A backward formula takes the function's result y or its input x, and then dy, the gradient of y.
+struct Tanh : OnFloats<1> { WICK_APPLY(V x) { return tanh(x); } };
+struct TanhBackward : OnFloats<2> { WICK_APPLY(V y, V dy) { return dy * (V(1) - y * y); } };
+struct Sigmoid : OnFloats<1> { WICK_APPLY(V x) { return sigmoid(x); } };
+struct SigmoidBackward : OnFloats<2> { WICK_APPLY(V y, V dy) { return dy * y * (V(1) - y); } };
+struct ReLU : OnNumbers<1> { WICK_APPLY(V x) { return select(x < V(0), V(0), x); } };
+struct ReLUBackward : OnFloats<2> { WICK_APPLY(V y, V dy) { return select(y == V(0), V(0), dy); } };
+struct ELU : OnFloats<1> { WICK_APPLY(V x, V alpha) { return elu(x, alpha); } };
+struct ELUBackward : OnFloats<2> { WICK_APPLY(V x, V dy, V alpha) { return select(x > V(0), dy, dy * alpha * exp(x)); } };
+struct SELU : OnFloats<1> { WICK_APPLY(V x) { return V(kSELUScale) * elu(x, V(kSELUAlpha)); } };
+struct SELUBackward : OnFloats<2> { WICK_APPLY(V x, V dy) { return dy * V(kSELUScale) * select(x > V(0), V(1), V(kSELUAlpha) * exp(x)); } };
+struct LeakyReLU : OnFloats<1> { WICK_APPLY(V x, V slope) { return select(x > V(0), x, x * slope); } };
+struct LeakyReLUBackward : OnFloats<2> { WICK_APPLY(V x, V dy, V slope) { return select(x > V(0), dy, dy * slope); } };
+/// The same with a tensor of slopes.
+struct Rectify : OnFloats<2> { WICK_APPLY(V x, V slope) { return LeakyReLU::compute(x, slope); } };
+struct RectifyBackward : OnFloats<3> { WICK_APPLY(V x, V dy, V slope) { return LeakyReLUBackward::compute(x, dy, slope); } };
+struct Threshold : OnFloats<1> { WICK_APPLY(V x, V threshold, V value) { return select(x > threshold, x, select(isNaN(x), x, value)); } };
+struct ThresholdBackward : OnFloats<2> { WICK_APPLY(V x, V dy, V threshold) { return select(x > threshold, dy, V(0)); } };
+struct ClampBackward : OnFloats<2> { WICK_APPLY(V x, V dy, V low, V high) { return select(x > low, select(x < high, dy, V(0)), V(0)); } };
+struct HardShrink : OnFloats<1> { WICK_APPLY(V x, V lambda) { return select(abs(x) > lambda, x, x * V(0)); } };
+struct SoftShrink : OnFloats<1> { WICK_APPLY(V x, V lambda) { return x - smaller(larger(x, -lambda), lambda); } };
+struct ShrinkBackward : OnFloats<2> { WICK_APPLY(V x, V dy, V lambda) { return select(abs(x) > lambda, dy, V(0)); } };
+struct TanhShrink : OnFloats<1> { WICK_APPLY(V x) { return x - tanh(x); } };
+struct TanhShrinkBackward : OnFloats<2> { WICK_APPLY(V x, V dy) { const V t = tanh(x); return dy * t * t; } };
+struct SoftPlus : OnFloats<1> { WICK_APPLY(V x, V beta) { return softPlus(x * beta) / beta; } };
+struct SoftPlusBackward : OnFloats<2> { WICK_APPLY(V x, V dy, V beta) { return dy * sigmoid(x * beta); } };
+struct SoftSign : OnFloats<1> { WICK_APPLY(V x) { return x / (V(1) + abs(x)); } };
+struct SoftSignBackward : OnFloats<2> { WICK_APPLY(V x, V dy) { const V d = V(1) + abs(x); return dy / d / d; } };
+struct SiLU : OnFloats<1> { WICK_APPLY(V x) { return x * sigmoid(x); } };
+struct SiLUBackward : OnFloats<2> { WICK_APPLY(V x, V dy) { const V s = sigmoid(x); return dy * s * (V(1) + x * (V(1) - s)); } };
+struct Hardsigmoid : OnFloats<1> { WICK_APPLY(V x) { return hardsigmoid(x); } };
+struct HardsigmoidBackward : OnFloats<2> { WICK_APPLY(V x, V dy) { return select(abs(x) < V(3), dy / V(6), V(0)); } };
+struct Hardswish : OnFloats<1> { WICK_APPLY(V x) { return x * hardsigmoid(x); } };
+struct HardswishBackward : OnFloats<2> { WICK_APPLY(V x, V dy) { return select(abs(x) < V(3), dy * (x / V(3) + V(0.5)), select(x < V(0), V(0), dy)); } };
+struct Mish : OnFloats<1> { WICK_APPLY(V x) { return x * tanh(softPlus(x)); } };
+struct MishBackward : OnFloats<2> { WICK_APPLY(V x, V dy) { const V t = tanh(softPlus(x)); return dy * (t + x * sigmoid(x) * (V(1) - t * t)); } };
+struct GELU : OnFloats<1> { WICK_APPLY(V x) { return x * normalShare(x); } };
+struct TanhGELU : OnFloats<1> { WICK_APPLY(V x) { return x * sigmoid(x * (V(kGELULinear) + V(kGELUCubic) * x * x)); } };
 
-// These take the function's input, then that gradient.
-struct ELU : OnFloats<1> { WICK_APPLY { y[0] = elu(x[0], k[0]); } };
-struct ELUBackward : OnFloats<2> { WICK_APPLY { y[0] = select(x[0] > V(0), x[1], x[1] * k[0] * exp(x[0])); } };
-struct LeakyReLU : OnFloats<1> { WICK_APPLY { y[0] = select(x[0] > V(0), x[0], x[0] * k[0]); } };
-struct LeakyReLUBackward : OnFloats<2> { WICK_APPLY { y[0] = select(x[0] > V(0), x[1], x[1] * k[0]); } };
-/// The same with a tensor of slopes, which comes last.
-struct Rectify : OnFloats<2> { WICK_APPLY { y[0] = select(x[0] > V(0), x[0], x[0] * x[1]); } };
-struct RectifyBackward : OnFloats<3> { WICK_APPLY { y[0] = select(x[0] > V(0), x[1], x[1] * x[2]); } };
-struct Threshold : OnFloats<1> { WICK_APPLY { y[0] = select(x[0] > k[0], x[0], select(isNaN(x[0]), x[0], k[1])); } };
-struct ThresholdBackward : OnFloats<2> { WICK_APPLY { y[0] = select(x[0] > k[0], x[1], V(0)); } };
-struct ClampBackward : OnFloats<2> { WICK_APPLY { y[0] = select(x[0] > k[0], select(x[0] < k[1], x[1], V(0)), V(0)); } };
-struct HardShrink : OnFloats<1> { WICK_APPLY { y[0] = select(abs(x[0]) > k[0], x[0], x[0] * V(0)); } };
-struct SoftShrink : OnFloats<1> { WICK_APPLY { y[0] = x[0] - smaller(larger(x[0], -k[0]), k[0]); } };
-struct ShrinkBackward : OnFloats<2> { WICK_APPLY { y[0] = select(abs(x[0]) > k[0], x[1], V(0)); } };
-struct TanhShrink : OnFloats<1> { WICK_APPLY { y[0] = x[0] - tanh(x[0]); } };
-struct TanhShrinkBackward : OnFloats<2> { WICK_APPLY { const V t = tanh(x[0]); y[0] = x[1] * t * t; } };
-struct SoftPlus : OnFloats<1> { WICK_APPLY { const V z = x[0] * k[0]; y[0] = (larger(z, V(0)) + log1p(expOfNegative(-abs(z)))) / k[0]; } };
-struct SoftPlusBackward : OnFloats<2> { WICK_APPLY { y[0] = x[1] * sigmoid(x[0] * k[0]); } };
-struct SoftSign : OnFloats<1> { WICK_APPLY { y[0] = x[0] / (V(1) + abs(x[0])); } };
-struct SoftSignBackward : OnFloats<2> { WICK_APPLY { const V d = V(1) + abs(x[0]); y[0] = x[1] / d / d; } };
-struct SiLU : OnFloats<1> { WICK_APPLY { y[0] = x[0] * sigmoid(x[0]); } };
-struct SiLUBackward : OnFloats<2> { WICK_APPLY { const V s = sigmoid(x[0]); y[0] = x[1] * s * (V(1) + x[0] * (V(1) - s)); } };
-struct GELU : OnFloats<1> { WICK_APPLY { y[0] = x[0] * normalShare(x[0]); } };
-struct TanhGELU : OnFloats<1> { WICK_APPLY { y[0] = x[0] * sigmoid(x[0] * (V(kGELULinear) + V(kGELUCubic) * x[0] * x[0])); } };
+// The passes of a softmax. `largest` and `total` are the row's.
+struct ExpOfDifference : OnFloats<2> { WICK_APPLY(V x, V largest) { return exp(x - largest); } };
+struct LogSoftmax : OnFloats<3> { WICK_APPLY(V x, V largest, V total) { return x - largest - log(total); } };
+struct SoftmaxBackward : OnFloats<3> { WICK_APPLY(V y, V dy, V total) { return y * (dy - total); } };
+struct LogSoftmaxBackward : OnFloats<3> { WICK_APPLY(V y, V dy, V total) { return dy - exp(y) * total; } };
 
-// The passes of a softmax. After the elements come the row's maximum and sum, or the gradient and its sum.
-struct ExpOfDifference : OnFloats<2> { WICK_APPLY { y[0] = exp(x[0] - x[1]); } };
-struct LogSoftmax : OnFloats<3> { WICK_APPLY { y[0] = x[0] - x[1] - log(x[2]); } };
-struct SoftmaxBackward : OnFloats<3> { WICK_APPLY { y[0] = x[0] * (x[1] - x[2]); } };
-struct LogSoftmaxBackward : OnFloats<3> { WICK_APPLY { y[0] = x[1] - exp(x[0]) * x[2]; } };
-
-/// x: variance, weight. k: eps.
-struct NormalizationScale : OnFloats<2> { WICK_APPLY { y[0] = x[1] / sqrt(x[0] + k[0]); } };
-/// x: input, mean, scale, bias. The mean goes first: folded into the bias it would cancel the digits that matter.
-struct Normalize : OnFloats<4> { WICK_APPLY { y[0] = (x[0] - x[1]) * x[2] + x[3]; } };
-/// x: input, mean, the gradient dy, and the three results of NormalizationSlopes.
-struct NormalizeBackward : OnFloats<6> { WICK_APPLY { y[0] = x[2] * x[3] + (x[0] - x[1]) * x[4] + x[5]; } };
+struct NormalizationScale : OnFloats<2> { WICK_APPLY(V variance, V weight, V eps) { return weight / sqrt(variance + eps); } };
+/// The mean goes first: folded into the bias it would cancel the digits that matter.
+struct Normalize : OnFloats<4> { WICK_APPLY(V x, V mean, V scale, V bias) { return (x - mean) * scale + bias; } };
 // clang-format on
 
-/// Normalize, then ReLU.
-struct NormalizeRectified : OnFloats<4> {
-  WICK_APPLY {
-    const V z = (x[0] - x[1]) * x[2] + x[3];
-    y[0] = select(z < V(0), V(0), z);
+struct Log1p : OnFloats<1> {
+  WICK_APPLY(V x) {
+    // Rounding 1 + x changes x to `kept`. The ratio of the two puts back what the logarithm lost by that.
+    const V sum = V(1) + x;
+    const V kept = sum - V(1);
+    return select(sum == V(1), x, log(sum) * select(kept == x, V(1), x / kept));
   }
 };
 
-/// As NormalizeBackward, whose first slope is the scale, and then the bias.
-struct NormalizeRectifiedBackward : OnFloats<7> {
-  WICK_APPLY {
-    const V deviation = x[0] - x[1];
-    y[0] = select(deviation * x[3] + x[6] > V(0), x[2], V(0)) * x[3] + deviation * x[4] + x[5];
+struct Expm1 : OnFloats<1> {
+  WICK_APPLY(V x) {
+    const V ofNegative = expm1(-abs(x));
+    return select(x == V(0), x, select(x > V(0), -ofNegative * exp(x), ofNegative));
+  }
+};
+
+struct Erf : OnFloats<1> {
+  WICK_APPLY(V x) {
+    // Near 0, 1 - erfc(x) has lost its digits.
+    return select(abs(x) < V(1), x * V(1.1283791670955126) * erfSeries<0>(x * x), V(1) - erfc(x));
+  }
+};
+
+struct Atan2 : OnFloats<2> {
+  WICK_APPLY(V y, V x) {
+    const V pi(3.141592653589793);
+    // Two zeros and two infinities have no quotient.
+    const V slope = select(abs(y) == abs(x), select(y == V(0), V(0), V(1)), abs(y / x));
+    const V acute = laneByLane(slope, [](auto lane) { return std::atan(lane); });
+    const V angle = select(hasSignBit(x), pi - acute, acute);
+    return select(hasSignBit(y), -angle, angle);
   }
 };
 
 struct GELUBackward : OnFloats<2> {
-  WICK_APPLY {
-    const V z = x[0] * V(-kSqrtOfHalf);  // as in normalShare, so that the compiler takes one exponential for both
-    y[0] = x[1] * (normalShare(x[0]) + x[0] * V(0.3989422804014327) * expOfNegative(-z * z));
+  WICK_APPLY(V x, V dy) {
+    const V z = x * V(-kSqrtOfHalf);  // as in normalShare, so that the compiler takes one exponential for both
+    return dy * (normalShare(x) + x * V(0.3989422804014327) * expOfNegative(-z * z));
   }
 };
 
 struct TanhGELUBackward : OnFloats<2> {
-  WICK_APPLY {
-    const V z = smaller(larger(x[0], V(-100)), V(100));  // flat beyond, where the square could overflow
+  WICK_APPLY(V x, V dy) {
+    const V z = smaller(larger(x, V(-100)), V(100));  // flat beyond, where the square could overflow
     const V s = sigmoid(z * (V(kGELULinear) + V(kGELUCubic) * z * z));
-    y[0] = x[1] * s * (V(1) + z * (V(1) - s) * (V(kGELULinear) + V(3 * kGELUCubic) * z * z));
+    return dy * s * (V(1) + z * (V(1) - s) * (V(kGELULinear) + V(3 * kGELUCubic) * z * z));
   }
 };
 
-/// x: variance, weight, Σ dy, Σ dy * (input - mean). k: eps, and 1 / count or, for fixed moments, 0.
-/// y: the input gradient's factor of dy, its factor of input - mean and its constant term; the weight's gradient.
+/// The factors of NormalizeBackward, and the weight's gradient. `sumOfProducts` is Σ dy * (x - mean), and `share` is
+/// 1 / count or, for fixed moments, 0.
 struct NormalizationSlopes : OnFloats<4, 4> {
-  WICK_APPLY {
-    const V inverse = V(1) / sqrt(x[0] + k[0]);
-    y[0] = x[1] * inverse;
-    y[3] = x[3] * inverse;
-    y[1] = select(k[1] == V(0), V(0), -y[0] * inverse * y[3] * k[1]);
-    y[2] = select(k[1] == V(0), V(0), -y[0] * x[2] * k[1]);
+  WICK_APPLY(V variance, V weight, V sumOfDy, V sumOfProducts, V eps, V share) {
+    const V inverse = V(1) / sqrt(variance + eps);
+    const V scale = weight * inverse;
+    const V gradWeight = sumOfProducts * inverse;
+    const V ofDeviation = select(share == V(0), V(0), -scale * inverse * gradWeight * share);
+    const V constant = select(share == V(0), V(0), -scale * sumOfDy * share);
+    return outputs(scale, ofDeviation, constant, gradWeight);
   }
 };
 
-/// x: zi, zo, zg, c. y: i, o, g, c', h'.
+struct NormalizeBackward : OnFloats<6> {
+  WICK_APPLY(V x, V mean, V dy, V scale, V ofDeviation, V constant) {
+    return dy * scale + (x - mean) * ofDeviation + constant;
+  }
+};
+
+/// Normalize, then ReLU.
+struct NormalizeRectified : OnFloats<4> {
+  WICK_APPLY(V x, V mean, V scale, V bias) { return ReLU::compute(Normalize::compute(x, mean, scale, bias)); }
+};
+
+struct NormalizeRectifiedBackward : OnFloats<7> {
+  WICK_APPLY(V x, V mean, V dy, V scale, V ofDeviation, V constant, V bias) {
+    const V passed = select(Normalize::compute(x, mean, scale, bias) > V(0), dy, V(0));
+    return NormalizeBackward::compute(x, mean, passed, scale, ofDeviation, constant);
+  }
+};
+
+/// Turns the point (a, b) through an angle. `direction` is 1, or -1 to turn back.
+struct Rotate : OnFloats<4, 2> {
+  WICK_APPLY(V a, V b, V cosine, V sine, V direction) {
+    sine = sine * direction;
+    return outputs(a * cosine - b * sine, b * cosine + a * sine);
+  }
+};
+
+// One step of each recurrent cell. A name that starts with z is a gate's input, before its activation.
+
 struct LLTMForward : OnFloats<4, 5> {
-  WICK_APPLY {
-    y[0] = sigmoid(x[0]);
-    y[1] = sigmoid(x[1]);
-    y[2] = elu(x[2], V(1));
-    y[3] = x[3] + y[2] * y[0];
-    y[4] = tanh(y[3]) * y[1];
+  WICK_APPLY(V zInput, V zOutput, V zCandidate, V oldCell) {
+    const V inputGate = sigmoid(zInput);
+    const V outputGate = sigmoid(zOutput);
+    const V candidate = elu(zCandidate, V(1));
+    const V newCell = oldCell + candidate * inputGate;
+    const V newH = tanh(newCell) * outputGate;
+    return outputs(inputGate, outputGate, candidate, newCell, newH);
   }
 };
 
-/// x: i, o, g, c', and the gradients of h' and c'. y: the gradients of zi, zo, zg and c.
 struct LLTMBackward : OnFloats<6, 4> {
-  WICK_APPLY {
-    const V i = x[0];
-    const V o = x[1];
-    const V g = x[2];
-    const V squashed = tanh(x[3]);
-    const V gradCell = x[5] + x[4] * o * (V(1) - squashed * squashed);
-    y[0] = gradCell * (g * (i * (V(1) - i)));
-    y[1] = x[4] * squashed * o * (V(1) - o);
-    // Where zg <= 0, exp(zg) is g + 1: no exponential is taken, so none can overflow.
-    y[2] = gradCell * i * select(g > V(0), V(1), g + V(1));
-    y[3] = gradCell;
+  WICK_APPLY(V inputGate, V outputGate, V candidate, V newCell, V gradNewH, V gradNewCell) {
+    const V squashed = tanh(newCell);
+    const V gradOldCell = gradNewCell + gradNewH * outputGate * (V(1) - squashed * squashed);
+    const V gradZInput = gradOldCell * (candidate * (inputGate * (V(1) - inputGate)));
+    const V gradZOutput = gradNewH * squashed * outputGate * (V(1) - outputGate);
+    // Where zCandidate <= 0, its exponential is candidate + 1: none is taken, so none can overflow.
+    const V gradZCandidate = gradOldCell * inputGate * select(candidate > V(0), V(1), candidate + V(1));
+    return outputs(gradZInput, gradZOutput, gradZCandidate, gradOldCell);
   }
 };
 
-/// x: zi, zf, zg, zo, c. y: i, f, g, o, c', h'.
 struct LSTMForward : OnFloats<5, 6> {
-  WICK_APPLY {
-    y[0] = sigmoid(x[0]);
-    y[1] = sigmoid(x[1]);
-    y[2] = tanh(x[2]);
-    y[3] = sigmoid(x[3]);
-    y[4] = y[1] * x[4] + y[0] * y[2];
-    y[5] = y[3] * tanh(y[4]);
+  WICK_APPLY(V zInput, V zForget, V zCandidate, V zOutput, V oldCell) {
+    const V inputGate = sigmoid(zInput);
+    const V forgetGate = sigmoid(zForget);
+    const V candidate = tanh(zCandidate);
+    const V outputGate = sigmoid(zOutput);
+    const V newCell = forgetGate * oldCell + inputGate * candidate;
+    const V newH = outputGate * tanh(newCell);
+    return outputs(inputGate, forgetGate, candidate, outputGate, newCell, newH);
   }
 };
 
-/// x: i, f, g, o, c, c', and the gradients of h' and c'. y: the gradients of zi, zf, zg, zo and c.
 struct LSTMBackward : OnFloats<8, 5> {
-  WICK_APPLY {
-    const V squashed = tanh(x[5]);
-    const V gradCell = x[7] + x[6] * x[3] * (V(1) - squashed * squashed);
-    y[0] = gradCell * x[2] * x[0] * (V(1) - x[0]);
-    y[1] = gradCell * x[4] * x[1] * (V(1) - x[1]);
-    y[2] = gradCell * x[0] * (V(1) - x[2] * x[2]);
-    y[3] = x[6] * squashed * x[3] * (V(1) - x[3]);
-    y[4] = flushDenormal(gradCell * x[1]);
+  WICK_APPLY(V inputGate, V forgetGate, V candidate, V outputGate, V oldCell, V newCell, V gradNewH, V gradNewCell) {
+    const V squashed = tanh(newCell);
+    const V gradCell = gradNewCell + gradNewH * outputGate * (V(1) - squashed * squashed);
+    const V gradZInput = gradCell * candidate * inputGate * (V(1) - inputGate);
+    const V gradZForget = gradCell * oldCell * forgetGate * (V(1) - forgetGate);
+    const V gradZCandidate = gradCell * inputGate * (V(1) - candidate * candidate);
+    const V gradZOutput = gradNewH * squashed * outputGate * (V(1) - outputGate);
+    const V gradOldCell = flushDenormal(gradCell * forgetGate);
+    return outputs(gradZInput, gradZForget, gradZCandidate, gradZOutput, gradOldCell);
   }
 };
 
-/// x: the input's three projections, the state's three, and h. y: r, z, n, h'.
+/// Each gate has one projection of the input x and one of the state h.
 struct GRUForward : OnFloats<7, 4> {
-  WICK_APPLY {
-    y[0] = sigmoid(x[0] + x[3]);
-    y[1] = sigmoid(x[1] + x[4]);
-    y[2] = tanh(x[2] + y[0] * x[5]);
-    y[3] = y[2] + y[1] * (x[6] - y[2]);
+  WICK_APPLY(V xReset, V xUpdate, V xCandidate, V hReset, V hUpdate, V hCandidate, V oldH) {
+    const V resetGate = sigmoid(xReset + hReset);
+    const V updateGate = sigmoid(xUpdate + hUpdate);
+    const V candidate = tanh(xCandidate + resetGate * hCandidate);
+    const V newH = candidate + updateGate * (oldH - candidate);
+    return outputs(resetGate, updateGate, candidate, newH);
   }
 };
 
-/// x: r, z, n, the state's third projection, h, and two terms of the gradient of h'.
-/// y: the gradients of the input's three projections and of the state's three, and that which reaches h directly.
+/// The gradient of the new h comes in two terms. The outputs are the gradients of the six projections, and the one that
+/// reaches the old h directly.
 struct GRUBackward : OnFloats<7, 7> {
-  WICK_APPLY {
-    const V dh = x[5] + x[6];
-    y[2] = dh * (V(1) - x[1]) * (V(1) - x[2] * x[2]);
-    y[0] = y[3] = y[2] * x[3] * x[0] * (V(1) - x[0]);
-    y[1] = y[4] = dh * (x[4] - x[2]) * x[1] * (V(1) - x[1]);
-    y[5] = y[2] * x[0];
-    y[6] = flushDenormal(dh * x[1]);
+  WICK_APPLY(V resetGate, V updateGate, V candidate, V hCandidate, V oldH, V gradOutput, V carried) {
+    const V gradNewH = gradOutput + carried;
+    const V gradCandidate = gradNewH * (V(1) - updateGate) * (V(1) - candidate * candidate);
+    const V gradReset = gradCandidate * hCandidate * resetGate * (V(1) - resetGate);
+    const V gradUpdate = gradNewH * (oldH - candidate) * updateGate * (V(1) - updateGate);
+    const V gradOldH = flushDenormal(gradNewH * updateGate);
+    return outputs(gradReset, gradUpdate, gradCandidate, gradReset, gradUpdate, gradCandidate * resetGate, gradOldH);
   }
 };
 

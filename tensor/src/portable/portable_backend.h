@@ -2,6 +2,7 @@
 
 #include "core/backend.h"
 #include "portable/class_loss.h"
+#include "portable/ctc.h"
 #include "portable/random.h"
 #include "portable/reductions.h"
 #include "portable/resample.h"
@@ -43,6 +44,10 @@ class PortableBackend : public Backend {
     withFloatType(to.dtype(), [&]<class T>(T) {
       self().launch(steps, kCostOfAStep, portable::Random<T>{data<T>(to), to.nElement(), draw});
     });
+  }
+
+  void ctc(const CtcProblem& problem) {
+    withFloatType(problem.losses.dtype(), [&]<class T>(T) { portable::ctc<T>(self(), problem); });
   }
 
   void sum(const Tensor& to, const SumTerms& terms, Extent extent) override {

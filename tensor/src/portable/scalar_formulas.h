@@ -36,6 +36,11 @@ WICK_PORTABLE V expOfNegative(V x) {
   return exp(x);
 }
 
+template <class V, class Function>
+WICK_PORTABLE V laneByLane(V x, Function function) {
+  return function(x);
+}
+
 WICK_PORTABLE float flushDenormal(float x) { return abs(x) < FLT_MIN ? 0 : x; }
 WICK_PORTABLE double flushDenormal(double x) { return abs(x) < DBL_MIN ? 0 : x; }
 

@@ -1,79 +1,80 @@
-// The optimizers' formulas: a part of formulas-inl.h. update_formulas.h lists them.
+// The optimizers' formulas: a part of formulas-inl.h. update_formulas.h lists them. A constant whose name starts with
+// `restOf` is 1 minus the other, computed in Float64.
 
-/// x: value, gradient. k: learning rate, weight decay.
 struct SGD : OnFloats<2> {
-  WICK_APPLY { y[0] = x[0] - k[0] * (x[1] + k[1] * x[0]); }
+  WICK_APPLY(V value, V gradient, V learningRate, V weightDecay) {
+    return value - learningRate * (gradient + weightDecay * value);
+  }
 };
 
-/// x: value, gradient, velocity. y: value, velocity.
-/// k: learning rate, weight decay, momentum, and the step's shares of gradient and velocity.
+/// The two shares choose between plain and Nesterov momentum.
 struct SGDWithMomentum : OnFloats<3, 2> {
-  WICK_APPLY {
-    const V gradient = x[1] + k[1] * x[0];
-    y[1] = flushDenormal(k[2] * x[2] + gradient);
-    y[0] = x[0] - k[0] * (k[3] * gradient + k[4] * y[1]);
+  WICK_APPLY(V value, V gradient, V velocity, V learningRate, V weightDecay, V momentum, V gradientShare,
+             V velocityShare) {
+    gradient = gradient + weightDecay * value;
+    velocity = flushDenormal(momentum * velocity + gradient);
+    return outputs(value - learningRate * (gradientShare * gradient + velocityShare * velocity), velocity);
   }
 };
 
-/// x: value, gradient, mean, mean square. y: value, mean, mean square.
-/// k: step size, weight decay, beta1, 1 - beta1, beta2, 1 - beta2, 1 / √(the mean square's correction), epsilon.
+/// `stepSize` includes the mean's bias correction, and `correction` is 1 / √(that of the mean square).
 struct Adam : OnFloats<4, 3> {
-  WICK_APPLY {
-    const V gradient = x[1] + k[1] * x[0];
-    y[1] = flushDenormal(k[2] * x[2] + k[3] * gradient);
-    y[2] = flushDenormal(k[4] * x[3] + k[5] * gradient * gradient);
-    y[0] = x[0] - k[0] * (y[1] / (sqrt(y[2]) * k[6] + k[7]));
+  WICK_APPLY(V value, V gradient, V mean, V meanSquare, V stepSize, V weightDecay, V beta1, V restOfBeta1, V beta2,
+             V restOfBeta2, V correction, V epsilon) {
+    gradient = gradient + weightDecay * value;
+    mean = flushDenormal(beta1 * mean + restOfBeta1 * gradient);
+    meanSquare = flushDenormal(beta2 * meanSquare + restOfBeta2 * gradient * gradient);
+    return outputs(value - stepSize * (mean / (sqrt(meanSquare) * correction + epsilon)), mean, meanSquare);
   }
 };
 
-/// As Adam, but k[1] is the share of the value that the decay leaves.
+/// As Adam. `kept` is the share of the value that the weight decay leaves.
 struct AdamW : OnFloats<4, 3> {
-  WICK_APPLY {
-    y[1] = flushDenormal(k[2] * x[2] + k[3] * x[1]);
-    y[2] = flushDenormal(k[4] * x[3] + k[5] * x[1] * x[1]);
-    y[0] = x[0] * k[1] - k[0] * (y[1] / (sqrt(y[2]) * k[6] + k[7]));
+  WICK_APPLY(V value, V gradient, V mean, V meanSquare, V stepSize, V kept, V beta1, V restOfBeta1, V beta2,
+             V restOfBeta2, V correction, V epsilon) {
+    mean = flushDenormal(beta1 * mean + restOfBeta1 * gradient);
+    meanSquare = flushDenormal(beta2 * meanSquare + restOfBeta2 * gradient * gradient);
+    return outputs(value * kept - stepSize * (mean / (sqrt(meanSquare) * correction + epsilon)), mean, meanSquare);
   }
 };
 
-/// x: value, gradient, mean square. y: value, mean square. k: learning rate, weight decay, alpha, 1 - alpha, epsilon.
 struct RMSprop : OnFloats<3, 2> {
-  WICK_APPLY {
-    const V gradient = x[1] + k[1] * x[0];
-    y[1] = flushDenormal(k[2] * x[2] + k[3] * gradient * gradient);
-    y[0] = x[0] - k[0] * (gradient / (sqrt(y[1]) + k[4]));
+  WICK_APPLY(V value, V gradient, V meanSquare, V learningRate, V weightDecay, V alpha, V restOfAlpha, V epsilon) {
+    gradient = gradient + weightDecay * value;
+    meanSquare = flushDenormal(alpha * meanSquare + restOfAlpha * gradient * gradient);
+    return outputs(value - learningRate * (gradient / (sqrt(meanSquare) + epsilon)), meanSquare);
   }
 };
 
-/// As RMSprop, and after the mean square come the mean and the velocity. k goes on: 1 if centered, momentum.
+/// `centered` is 1 or 0.
 struct RMSpropWithAverages : OnFloats<5, 4> {
-  WICK_APPLY {
-    const V gradient = x[1] + k[1] * x[0];
-    y[1] = flushDenormal(k[2] * x[2] + k[3] * gradient * gradient);
-    y[2] = flushDenormal(k[2] * x[3] + k[3] * gradient);
+  WICK_APPLY(V value, V gradient, V meanSquare, V mean, V velocity, V learningRate, V weightDecay, V alpha,
+             V restOfAlpha, V epsilon, V centered, V momentum) {
+    gradient = gradient + weightDecay * value;
+    meanSquare = flushDenormal(alpha * meanSquare + restOfAlpha * gradient * gradient);
+    mean = flushDenormal(alpha * mean + restOfAlpha * gradient);
     // Rounding can take the variance of a steady gradient below zero.
-    const V variance = larger(y[1] - k[5] * y[2] * y[2], V(0));
-    y[3] = flushDenormal(k[6] * x[4] + gradient / (sqrt(variance) + k[4]));
-    y[0] = x[0] - k[0] * y[3];
+    const V variance = larger(meanSquare - centered * mean * mean, V(0));
+    velocity = flushDenormal(momentum * velocity + gradient / (sqrt(variance) + epsilon));
+    return outputs(value - learningRate * velocity, meanSquare, mean, velocity);
   }
 };
 
-/// x: value, gradient, sum of squares. y: value, sum of squares. k: learning rate, weight decay, epsilon.
 struct Adagrad : OnFloats<3, 2> {
-  WICK_APPLY {
-    const V gradient = x[1] + k[1] * x[0];
-    y[1] = flushDenormal(x[2] + gradient * gradient);
-    y[0] = x[0] - k[0] * (gradient / (sqrt(y[1]) + k[2]));
+  WICK_APPLY(V value, V gradient, V sumOfSquares, V learningRate, V weightDecay, V epsilon) {
+    gradient = gradient + weightDecay * value;
+    sumOfSquares = flushDenormal(sumOfSquares + gradient * gradient);
+    return outputs(value - learningRate * (gradient / (sqrt(sumOfSquares) + epsilon)), sumOfSquares);
   }
 };
 
-/// x: value, gradient, and the mean squares of the gradient and of the change. y: value and those two.
-/// k: learning rate, weight decay, rho, 1 - rho, epsilon.
 struct Adadelta : OnFloats<4, 3> {
-  WICK_APPLY {
-    const V gradient = x[1] + k[1] * x[0];
-    y[1] = flushDenormal(k[2] * x[2] + k[3] * gradient * gradient);
-    const V change = sqrt((x[3] + k[4]) / (y[1] + k[4])) * gradient;
-    y[2] = flushDenormal(k[2] * x[3] + k[3] * change * change);
-    y[0] = x[0] - k[0] * change;
+  WICK_APPLY(V value, V gradient, V meanSquare, V meanSquareChange, V learningRate, V weightDecay, V rho, V restOfRho,
+             V epsilon) {
+    gradient = gradient + weightDecay * value;
+    meanSquare = flushDenormal(rho * meanSquare + restOfRho * gradient * gradient);
+    const V change = sqrt((meanSquareChange + epsilon) / (meanSquare + epsilon)) * gradient;
+    meanSquareChange = flushDenormal(rho * meanSquareChange + restOfRho * change * change);
+    return outputs(value - learningRate * change, meanSquare, meanSquareChange);
   }
 };

@@ -1,5 +1,7 @@
 #include "support/support.h"
 
+#include <wick/tensor/math.h>
+
 #include <cmath>
 
 using namespace test;
@@ -20,6 +22,11 @@ const std::vector<Function> kFunctions{
     {"abs", wick::abs, [](double x) { return std::abs(x); }},
     {"sin", wick::sin, [](double x) { return std::sin(x); }},
     {"cos", wick::cos, [](double x) { return std::cos(x); }},
+    {"log1p", wick::log1p, [](double x) { return std::log1p(x); }},
+    {"expm1", wick::expm1, [](double x) { return std::expm1(x); }},
+    {"erf", wick::erf, [](double x) { return std::erf(x); }},
+    {"softPlus", [](const Tensor& x) { return softPlus(x); },
+     [](double x) { return x > 0 ? x + std::log1p(std::exp(-x)) : std::log1p(std::exp(x)); }},
     {"sigmoid", sigmoid, [](double x) { return 1 / (1 + std::exp(-x)); }},
     {"relu", relu, [](double x) { return x < 0 ? 0 : x; }},
     {"sign", sign, [](double x) { return x < 0   ? -1
@@ -47,7 +54,7 @@ TEST_SUITE_BEGIN("tensor");
 
 TEST_CASE("functions match the C library in relative terms, saturate, and pass NaN on") {
   forEachSetting([](DType dtype) {
-    std::vector<double> points{0, kInfinity, -kInfinity, kNaN, 88.7, 709.7, 1e30, -1e30};
+    std::vector<double> points{0, -1, kInfinity, -kInfinity, kNaN, 88.7, 709.7, 1e30, -1e30};
     for (int step = -90; step < 36; ++step) points.insert(points.end(), {std::pow(1.23, step), -std::pow(1.23, step)});
     const Tensor x = tensor(points, {}, dtype);
     points = values(x);
@@ -123,6 +130,74 @@ TEST_CASE("integers stay exact, and become floats only when they must") {
   CHECK_EQUAL(bytes += 1, tensor({201, 4}));
   CHECK_ERROR(bytes *= 0.5, "UInt8");
   CHECK_ERROR(bytes /= 2, "UInt8");
+}
+
+TEST_CASE("a whole floating number widens an integer tensor, and never wraps it") {
+  const Tensor mask = tensor({-1, 2}) > 0;
+  CHECK_EQUAL(mask * -1e9, tensor({0, -1e9}));
+  CHECK_EQUAL(-10000.0F * mask, tensor({0, -10000}));
+  CHECK_EQUAL(mask * 2.0 - 1.0, tensor({-1, 1}));
+  CHECK_EQUAL(-1.0 - mask, tensor({-1, -2}));
+  CHECK_EQUAL(300.0 + mask, tensor({300, 301}));
+  CHECK_EQUAL((tensor({10}, {}, DType::UInt8) - 128.0) / 128.0, tensor({-0.921875}));
+  CHECK_EQUAL(tensor({2e9}, {}, DType::Int32) * 2.0, tensor({4e9}));
+  CHECK((mask * 2.0).dtype() == DType::Int64);
+  CHECK_EQUAL(tensor({3, 3}) * (1.0 - mask), tensor({3, 0}));
+
+  // Int64 holds neither the first number nor the other two results.
+  CHECK((mask * -1e30).dtype() == DType::Float32);
+  CHECK_EQUAL(tensor({128}, {}, DType::UInt8) * 0x1p60, tensor({0x1p67}));
+  CHECK_EQUAL(mask * -0x1p40 * 0x1p40, tensor({0, -0x1p80}));
+  CHECK((mask * 0x1p60).dtype() == DType::Int64);
+}
+
+TEST_CASE("an integer of any type keeps a tensor's dtype") {
+  enum { kTwo = 2 };
+  const Tensor bytes = tensor({200, 3}, {}, DType::UInt8);
+  const auto check = [&](auto two) {
+    for (const Tensor& x : {bytes + two, two + bytes, bytes - two, two - bytes, bytes * two, two * bytes})
+      CHECK(x.dtype() == DType::UInt8);
+    CHECK_EQUAL(bytes * two, tensor({144, 6}));
+    CHECK_EQUAL(bytes.clone() *= two, tensor({144, 6}));
+    CHECK_EQUAL(tensor({1}) - two, tensor({-1}));
+    CHECK_EQUAL(tensor({1}) -= two, tensor({-1}));
+    CHECK_EQUAL(two - tensor({5}), tensor({-3}));
+  };
+  check(2);
+  check(2U);
+  check(int64_t{2});
+  check(size_t{2});
+  check(uint8_t{2});
+  check(kTwo);
+}
+
+TEST_CASE("a floating number refuses to wrap an integer tensor in place, and leaves it as it was") {
+  const Tensor bytes = tensor({200, 3}, {}, DType::UInt8);
+  CHECK_ERROR(bytes += 56.0, "a += b", "range of UInt8");
+  CHECK_ERROR(bytes -= 4.0, "range of UInt8");
+  CHECK_ERROR(bytes *= -1.0, "range of UInt8");
+  CHECK_ERROR(bytes.add(bytes > 100, -1e9), "range of UInt8");
+  const Tensor first = tensor({0}, {}, DType::Int64);
+  CHECK_ERROR(indexAdd(bytes, 0, first, bytes.narrow(0, 1, 1), 20.0), "indexAdd", "range of UInt8");
+  CHECK_ERROR(indexAdd(bytes, 0, first, bytes.narrow(0, 1, 1), 0.5), "indexAdd", "whole");
+  CHECK_EQUAL(bytes += 55.0, tensor({255, 58}));
+  CHECK_EQUAL(bytes.add(bytes > 100, -5.0), tensor({250, 58}));
+}
+
+TEST_CASE("a bound clips, whatever the dtype can hold") {
+  const Tensor ratio = tensor({0.5, 3, kNaN}, {3, 1});
+  CHECK_EQUAL(min(ratio, 1.2), tensor({0.5, 1.2, kNaN}, {3, 1}));
+  CHECK_EQUAL(max(ratio, 1.0F), tensor({1, 3, kNaN}, {3, 1}));
+  CHECK_EQUAL(min(ratio, size_t{1}), tensor({0.5, 3, kNaN}));
+  CHECK_EQUAL(max(tensor({1}), kNaN), tensor({kNaN}));
+
+  const Tensor bytes = tensor({200, 3}, {}, DType::UInt8);
+  CHECK_EQUAL(min(bytes, -1.0), tensor({-1, -1}));
+  CHECK_EQUAL(max(bytes, 3.5), tensor({200, 3.5}));
+  CHECK_EQUAL(clamp(bytes, 300, 400), tensor({300, 300}));
+  CHECK_EQUAL(clamp(bytes, -5, -1), tensor({-1, -1}));
+  CHECK_EQUAL(clamp(bytes, 0x1p70, 0x1p71), tensor({0x1p70, 0x1p70}));
+  CHECK(clamp(bytes, -5, 300).dtype() == DType::UInt8);
 }
 
 TEST_CASE("operands that do not go together are named") {

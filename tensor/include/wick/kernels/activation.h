@@ -26,7 +26,11 @@ struct Curve {
     SoftSign,
     GELU,
     TanhGELU,
-    SiLU
+    SiLU,
+    Hardswish,
+    Hardsigmoid,
+    Mish,
+    SELU
   };
 
   Kind kind;

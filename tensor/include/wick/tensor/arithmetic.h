@@ -1,7 +1,8 @@
 // Element-wise operations. Operands broadcast as in NumPy, and NaN passes through.
 //
 // An integer tensor takes the dtype of a floating partner, or of a wider integer one. With a fractional number, in a
-// division and in a function such as `exp` it becomes Float32. Mixing Float32 with Float64, or two devices, throws.
+// division and in a function such as `exp` it becomes Float32. With a whole floating number, such as 2.0, it becomes
+// Int64, or Float32 if Int64 cannot hold the result. Mixing Float32 with Float64, or two devices, throws.
 #pragma once
 
 #include <wick/tensor/tensor.h>
@@ -21,6 +22,32 @@ WICK_EXPORT Tensor operator/(double a, const Tensor& b);
 inline Tensor operator-(const Tensor& a, double b) { return a + -b; }
 inline Tensor operator+(double a, const Tensor& b) { return b + a; }
 inline Tensor operator*(double a, const Tensor& b) { return b * a; }
+
+/// With an integer, an integer tensor keeps its dtype and wraps around on overflow.
+template <detail::Integer N>
+Tensor operator+(const Tensor& a, N b) {
+  return detail::wrappingAffine("a + b", a, 1, static_cast<double>(b));
+}
+template <detail::Integer N>
+Tensor operator-(const Tensor& a, N b) {
+  return detail::wrappingAffine("a - b", a, 1, -static_cast<double>(b));
+}
+template <detail::Integer N>
+Tensor operator*(const Tensor& a, N b) {
+  return detail::wrappingAffine("a * b", a, static_cast<double>(b));
+}
+template <detail::Integer N>
+Tensor operator-(N a, const Tensor& b) {
+  return detail::wrappingAffine("a - b", b, -1, static_cast<double>(a));
+}
+template <detail::Integer N>
+Tensor operator+(N a, const Tensor& b) {
+  return b + a;
+}
+template <detail::Integer N>
+Tensor operator*(N a, const Tensor& b) {
+  return b * a;
+}
 inline Tensor operator-(const Tensor& a) { return a * -1; }
 
 // Comparisons give UInt8: 1 where they hold and 0 elsewhere.
@@ -48,7 +75,8 @@ WICK_EXPORT Tensor maximum(const Tensor& a, const Tensor& b);
 WICK_EXPORT Tensor minimum(const Tensor& a, const Tensor& b);
 /// `a` where `condition` is not 0, and `b` elsewhere.
 WICK_EXPORT Tensor where(const Tensor& condition, const Tensor& a, const Tensor& b);
-/// `low` where x is below it, `high` where x is above it, and x elsewhere.
+/// `low` where x is below it, `high` where x is above it, and x elsewhere. An integer tensor keeps its dtype if that
+/// can hold the result.
 WICK_EXPORT Tensor clamp(const Tensor& x, double low, double high);
 
 /// The results of these have the shape of `x`.

@@ -35,6 +35,21 @@ WICK_EXPORT Tensor argmax(const Tensor& x, int64_t dim, bool keepDim = false);
 WICK_EXPORT Tensor argmin(const Tensor& x);
 WICK_EXPORT Tensor argmin(const Tensor& x, int64_t dim, bool keepDim = false);
 
+namespace detail {
+WICK_EXPORT Tensor atLeast(const Tensor& x, double bound);
+WICK_EXPORT Tensor atMost(const Tensor& x, double bound);
+}  // namespace detail
+
+/// A floating number is a bound, not a dimension: `min(x, 1.2)` is the smaller of each element and 1.2.
+template <class Floating, class = std::enable_if_t<std::is_floating_point_v<Floating>>>
+Tensor max(const Tensor& x, Floating bound) {
+  return detail::atLeast(x, static_cast<double>(bound));
+}
+template <class Floating, class = std::enable_if_t<std::is_floating_point_v<Floating>>>
+Tensor min(const Tensor& x, Floating bound) {
+  return detail::atMost(x, static_cast<double>(bound));
+}
+
 /// Both have the shape of `x`, with `k` along `dim`.
 struct TopK {
   Tensor values;

@@ -7,9 +7,20 @@
 
 namespace wick {
 
+class Tensor;
+
 namespace detail {
 struct Storage;
-}
+
+/// An integer argument leaves an integer tensor its dtype, and a floating argument may widen it.
+template <class Number>
+concept Integer = std::is_integral_v<Number> ||(std::is_enum_v<Number>&& std::is_convertible_v<Number, double>);
+
+/// x * scale + shift for integer arguments. A shift of -0.0 changes no number, not even the sign of a zero.
+WICK_EXPORT Tensor wrappingAffine(const char* operation, const Tensor& x, double scale, double shift = -0.0);
+WICK_EXPORT const Tensor& wrappingAffineInPlace(const char* operation, const Tensor& x, double scale,
+                                                double shift = -0.0);
+}  // namespace detail
 
 /// A strided view of shared storage. Copying a Tensor copies the handle, and `const` protects the handle, not the
 /// elements. Dimensions count from 0, and a negative one from the end.
@@ -104,10 +115,24 @@ class WICK_EXPORT Tensor {
   const Tensor& operator-=(const Tensor& other) const { return add(other, -1); }
   const Tensor& operator*=(const Tensor& other) const;
   const Tensor& operator/=(const Tensor& other) const;
+  /// With a floating number, an integer tensor that cannot hold the result throws and is left as it was.
   const Tensor& operator+=(double value) const;
   const Tensor& operator-=(double value) const { return *this += -value; }
   const Tensor& operator*=(double value) const;
   const Tensor& operator/=(double value) const;
+  /// With an integer, it wraps around.
+  template <detail::Integer N>
+  const Tensor& operator+=(N value) const {
+    return detail::wrappingAffineInPlace("a += b", *this, 1, static_cast<double>(value));
+  }
+  template <detail::Integer N>
+  const Tensor& operator-=(N value) const {
+    return detail::wrappingAffineInPlace("a -= b", *this, 1, -static_cast<double>(value));
+  }
+  template <detail::Integer N>
+  const Tensor& operator*=(N value) const {
+    return detail::wrappingAffineInPlace("a *= b", *this, static_cast<double>(value));
+  }
 
   // Elements.
 
