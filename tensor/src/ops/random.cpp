@@ -4,6 +4,7 @@
 #include "core/placeholders.h"
 #include "ops/operands.h"
 
+#include <wick/detail/generator_scope.h>
 #include <wick/tensor/arithmetic.h>
 #include <wick/tensor/factories.h>
 #include <wick/tensor/random.h>
@@ -37,6 +38,7 @@ uint64_t Generator::advance(uint64_t count) { return __atomic_fetch_add(&positio
 uint64_t Generator::next() { return portable::philox(seed_, advance(1)).pair(0); }
 
 Generator& defaultGenerator() {
+  if (Generator* own = detail::GeneratorScope::current()) return *own;
   static Generator generator;
   return generator;
 }
