@@ -112,6 +112,7 @@ Shape Trial::stridesFor(const Shape& sizes, Layout layout) {
     const bool gap = scrambled ? below(3) == 0 : layout == Layout::Gaps && d == order[0];
     stride *= sizes[d] + (gap ? 1 + below(3) : 0);
   }
+  if (layout == Layout::Expanded && !sizes.empty()) strides[below(sizes.rank())] = 0;
   return strides;
 }
 
@@ -134,7 +135,10 @@ Tensor Trial::laidOut(const char* name, const Shape& sizes, const Values& values
 }
 
 Operand Trial::operand(const char* name, const Shape& sizes, Layout layout) {
-  return operand(name, sizes, random(sizes.nElement()), layout);
+  if (layout == Layout::Any) layout = static_cast<Layout>(pick(name, {0, 0, 0, 1, 2, 3, 3, 4, 4, 5}));
+  Operand x = operand(name, sizes, random(sizes.nElement()), layout);
+  if (layout == Layout::Expanded) x.values = valuesOf(x.tensor);
+  return x;
 }
 
 Operand Trial::operand(const char* name, const Shape& sizes, Values values, Layout layout) {
@@ -151,7 +155,7 @@ Operand Trial::destination(const char* name, const Shape& sizes, Layout layout) 
   return {std::move(values), std::move(tensor)};
 }
 
-void Trial::expect(const char* name, const Tensor& found, const Values& expected, int64_t terms) {
+void Trial::expect(const char* name, const Tensor& found, const Values& expected, double terms) {
   ++comparisons_;
   if (!failure_.empty()) return;
   const Values values = valuesOf(found);
@@ -159,7 +163,7 @@ void Trial::expect(const char* name, const Tensor& found, const Values& expected
     failure_ = std::string(name) + " has the wrong shape or dtype";
     return;
   }
-  double scale = std::sqrt(static_cast<double>(terms)) / 3;
+  double scale = std::sqrt(terms) / 3;
   for (const double value : expected) {
     if (std::abs(value) > scale && std::isfinite(value)) scale = std::abs(value);
   }

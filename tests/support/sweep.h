@@ -26,6 +26,7 @@ enum class Layout {
   Gaps,          ///< row-major, with a gap after each row
   ChannelsLast,  ///< dimension 1 is the innermost
   Scrambled,     ///< any order, perhaps with gaps
+  Expanded,      ///< one dimension has stride 0; only for an operand of random elements
   Any,           ///< the trial picks one
 };
 
@@ -80,7 +81,7 @@ class Trial {
 
   /// The error may be 1e-4 in Float32 and 1e-11 in Float64, relative to the largest expected magnitude. Since terms may
   /// cancel, that counts as at least the usual size of a sum of `terms` products of random elements.
-  void expect(const char* name, const Tensor& found, const Values& expected, int64_t terms = 1);
+  void expect(const char* name, const Tensor& found, const Values& expected, double terms = 1);
 
   /// Runs `body`, and returns what went wrong and all that was chosen, or nothing.
   std::string run(void (*body)(Trial&));

@@ -18,6 +18,7 @@ struct Product {
   int64_t aBatch = 1;
   int64_t bBatch = 1;
   int64_t cBatch = 1;
+  bool everyCall = false;  ///< and not one at random
 
   int64_t batch() const { return std::max(aBatch, bBatch); }
 };
@@ -43,9 +44,10 @@ void checkProduct(Trial& trial, const Product& p, double mostWork = 1e9) {
   const Operand a = trial.operand("a", {p.aBatch, p.rows, p.depth}, p.aLayout);
   const Operand b = trial.operand("b", {p.bBatch, p.depth, p.columns}, p.bLayout);
   const Shape sizes{p.cBatch, p.rows, p.columns};
-  const int64_t call = trial.pick("call", p.cBatch < p.batch() ? Sizes{Add, Write}
-                                          : p.bBatch > 1       ? Sizes{Matmul, Add, Write}
-                                                               : Sizes{Matmul, Linear, Add, Write});
+  Sizes calls{Add, Write};
+  if (p.cBatch == p.batch()) calls.push_back(Matmul);
+  if (p.cBatch == p.batch() && p.bBatch == 1) calls.push_back(Linear);
+  const int64_t call = p.everyCall ? trial.each("call", calls) : trial.pick("call", calls);
   Values expected(sizes.nElement());
   Tensor found;
   if (call == Matmul) {
@@ -147,13 +149,24 @@ SWEEP(productBatches) {
   checkProduct(trial, p, 1e7);
 }
 
-/// Where OpenBLAS takes over. Those products are long, so one side at a time leaves the threshold.
-SWEEP(productHandOver) {
+/// Just short of OpenBLAS, in one side at a time, since these products are long.
+SWEEP(productBelowBlas) {
   Product p{kShortestBlasSide, kShortestBlasSide, kShortestBlasSide};
   const int64_t side = trial.each("side", {0, 1, 2});
-  (side == 0 ? p.rows : side == 1 ? p.columns : p.depth) += trial.each("excess", {-1, 0, 1});
-  if (side == 2 && p.depth == kShortestBlasSide) p.aBatch = p.bBatch = 2;
+  --(side == 0 ? p.rows : side == 1 ? p.columns : p.depth);
   checkProduct(trial, p);
+}
+
+SWEEP(productByBlas) {
+  const int64_t more = trial.each("above the threshold", {0, 1});
+  if (more == 1) setNumThreads(static_cast<int>(trial.each("threads", {1, 3})));
+  const int64_t summed = more == 0 ? trial.each("summed", {1, 2}) : 1;
+  checkProduct(trial, {.rows = kShortestBlasSide + more,
+                       .columns = kShortestBlasSide + 2 * more,
+                       .depth = kShortestBlasSide + 3 * more,
+                       .aBatch = summed,
+                       .bBatch = summed,
+                       .everyCall = true});
 }
 
 }  // namespace

@@ -110,8 +110,8 @@ SWEEP(softmaxRows) {
       if (logarithm) y[i] = std::log(y[i]);
     });
   }
-  // A long row's probabilities are small, and only a short row's gradient cancels.
-  const int64_t terms = length <= kLongestShortRow ? 1 : 0;
+  // Probabilities, and so their gradients, are as small as the row is long.
+  const double terms = logarithm ? 1 : std::pow(length, -2);
   trial.expect("output", logarithm ? logSoftmax(x.tensor, 1) : softmax(x.tensor, 1), y, terms);
   const auto backward = logarithm ? kernels::logSoftmaxBackward : kernels::softmaxBackward;
   trial.expect("gradInput", backward(dy.tensor, trial.operand("y", sizes, y).tensor, 1), dx, terms);

@@ -66,13 +66,15 @@ SweepOutcome runEveryTrial(const sweep::Sweep& sweep, DType dtype) {
   return outcome;
 }
 
+/// A few small trials, or one larger trial of a sweep that has no small ones.
 SweepOutcome runSomeTrials(const sweep::Sweep& sweep, DType dtype, Choices& choices) {
-  constexpr int kTrials = 4;
-  constexpr int kAttempts = 100;
-  constexpr double kMostWork = 2e6;
   SweepOutcome outcome;
-  for (int i = 0; i < kAttempts && outcome.trials < kTrials && outcome.failure.empty(); ++i)
-    outcome.add(Trial(choices, dtype, device(), kMostWork), sweep);
+  const auto sample = [&](int64_t trials, double mostWork) {
+    for (int attempt = 0; attempt < 100 && outcome.trials < trials && outcome.failure.empty(); ++attempt)
+      outcome.add(Trial(choices, dtype, device(), mostWork), sweep);
+  };
+  sample(device().isCpu() ? 4 : 10, 1e6);  // the CPU repeats them for each vector target
+  sample(1, 1e7);
   return outcome;
 }
 

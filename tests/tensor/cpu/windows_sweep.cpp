@@ -36,7 +36,7 @@ struct Slide {
   /// Likewise, with any small window.
   void addAny(Trial& trial, int64_t count) {
     add(count, trial.pick("size", {1, 2, 3}), trial.pick("stride", {1, 1, 2, 3}), trial.pick("padding", {0, 1, 2}),
-        trial.pick("dilation", {1, 1, 2}), trial.pick("spare", {0, 1}));
+        trial.pick("dilation", {1, 1, 2}), trial.pick("spare", {0, 1, 2}));
   }
 
   /// For each place and tap, the number of the pixel, or -1 in the padding.

@@ -74,21 +74,6 @@ TEST_CASE("products of any size and layout match the definition") {
   });
 }
 
-TEST_CASE("a product that is cut into strips of rows and groups of panels matches the definition") {
-  forEachSetting([](DType dtype) {
-    for (int round = 0; round < 3; ++round) {
-      const int64_t depth = draw(1, 70);
-      checkProduct({draw(48, 110), depth}, {depth, draw(17, 50)}, dtype);
-    }
-    const Tensor a = random({51, 250}, dtype);
-    const Tensor b = random({250, 147}, dtype);
-    const Tensor expected = reference(a, b, zeros({51, 147})).c;
-    for (const Tensor& left : {a, a.t().contiguous().t()}) {
-      for (const Tensor& right : {b, b.t().contiguous().t()}) CHECK_CLOSE(matmul(left, right), expected);
-    }
-  });
-}
-
 TEST_CASE("each block of a deep, narrow product reads its own rows of b") {
   forEachSetting([](DType dtype) {
     for (const int64_t columns : {4, 8, 16}) {
