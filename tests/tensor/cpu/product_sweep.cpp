@@ -70,7 +70,7 @@ void checkProduct(Trial& trial, const Product& p, double mostWork = 1e9) {
     }
   }
   addPlainProduct(expected, a.values, b.values, p, call == Add ? -0.5 : 1);
-  trial.expect("c", found, expected, p.depth * p.batch() / p.cBatch);
+  trial.expect("c", found, expected, p.depth * (p.cBatch == 1 ? p.batch() : 1));
 }
 
 Layout eachLayout(Trial& trial, const char* name, std::initializer_list<Layout> layouts) {
