@@ -1,18 +1,31 @@
 #include "cpu/blas.h"
 
-#include <cblas.h>
-#include <semaphore.h>
+#include <wick/detail/message.h>
+#include <wick/tensor/runtime.h>
 
+#include <cblas.h>
+#include <dlfcn.h>
+#include <semaphore.h>
+#include <sys/mman.h>
+
+#include <atomic>
 #include <mutex>
+#include <thread>
 
 namespace wick {
 namespace {
 
-constexpr int kTickets = 64;
+/// OpenBLAS maps a buffer for each caller that is inside it at once, and keeps it. This is its size on x86-64.
+constexpr size_t kBlasBufferMiB = 129;
+
+std::atomic<int> blasCallers = 0;
+
+/// The serial build has no locks. In the others, hundreds of callers overflow the table of buffers.
+int ticketCount() { return openblas_get_parallel() == OPENBLAS_SEQUENTIAL ? 1 : 64; }
 
 sem_t* tickets() {
   static sem_t semaphore;
-  [[maybe_unused]] static const int initialised = sem_init(&semaphore, 0, kTickets);
+  [[maybe_unused]] static const int initialised = sem_init(&semaphore, 0, ticketCount());
   return &semaphore;
 }
 
@@ -20,6 +33,33 @@ void takeTicket() {
   while (sem_wait(tickets()) != 0) {
     // A signal interrupted the wait.
   }
+}
+
+bool hasRoomForBuffers(int count) {
+  const size_t bytes = count * (kBlasBufferMiB << 20);
+  void* room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
+/// OpenBLAS tries for ever to map a buffer, so nobody may enter unless that will succeed. After this, one caller can.
+void mapFirstBuffer() {
+  if (!hasRoomForBuffers(1)) emptyCache();
+  require(hasRoomForBuffers(1), "out of memory: OpenBLAS needs ", kBlasBufferMiB,
+          " MiB of address space for a buffer. Raise this process's limit, which ulimit -v or -d sets.");
+  // A small product may do without the buffer, but a triangular solve always takes it.
+  const float a = 1;
+  float b = 1;
+  cblas_strsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, 1, 1, 1, &a, 1, &b, 1);
+}
+
+/// Sets the calling thread's number of OpenMP threads, and returns the old one. Only OpenBLAS links OpenMP.
+int exchangeOpenMPThreads(int count) {
+  static const auto get = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_max_threads"));
+  static const auto set = reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "omp_set_num_threads"));
+  if (get == nullptr || set == nullptr) return 0;
+  const int old = get();
+  set(count);
+  return old;
 }
 
 struct BlasOperand {
@@ -34,25 +74,39 @@ struct BlasOperand {
 }  // namespace
 
 BlasTicket::BlasTicket() {
+  static std::mutex entrance;
+  static bool hasBuffer = false;
   takeTicket();
-  // The OpenMP build reads the count of each calling thread.
-  thread_local bool told = false;
-  if (!told || openblas_get_num_threads() != 1) {
-    static std::mutex mutex;
-    const std::lock_guard lock(mutex);
-    openblas_set_num_threads(1);
-    told = true;
+  const std::lock_guard lock(entrance);
+  try {
+    if (!hasBuffer) mapFirstBuffer();
+  } catch (...) {
+    sem_post(tickets());
+    throw;
   }
+  hasBuffer = true;
+  // Beside others, each caller but one may still have to map its buffer. One more is left for what else they allocate.
+  while (blasCallers > 0 && !hasRoomForBuffers(blasCallers + 1))
+    std::this_thread::sleep_for(std::chrono::microseconds(200));
+  ++blasCallers;
+
+  // The OpenMP build reads the calling thread's count, which is also that of the user's own parallel regions.
+  if (openblas_get_parallel() == OPENBLAS_OPENMP) openMPThreads_ = exchangeOpenMPThreads(1);
+  if (openMPThreads_ == 0 && openblas_get_num_threads() != 1) openblas_set_num_threads(1);
 }
 
-BlasTicket::~BlasTicket() { sem_post(tickets()); }
+BlasTicket::~BlasTicket() {
+  if (openMPThreads_ > 0) exchangeOpenMPThreads(openMPThreads_);
+  --blasCallers;
+  sem_post(tickets());
+}
 
 void lockBlas() {
-  for (int i = 0; i < kTickets; ++i) takeTicket();
+  for (int i = 0; i < ticketCount(); ++i) takeTicket();
 }
 
 void unlockBlas() {
-  for (int i = 0; i < kTickets; ++i) sem_post(tickets());
+  for (int i = 0; i < ticketCount(); ++i) sem_post(tickets());
 }
 
 template <class T>

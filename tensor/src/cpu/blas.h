@@ -4,14 +4,17 @@
 
 namespace wick {
 
-/// Held around every call into OpenBLAS. It keeps OpenBLAS on the calling thread, and admits at most 64 callers:
-/// hundreds at once overflow its table of buffers.
+/// Held around every call into OpenBLAS. It keeps OpenBLAS on the calling thread, and admits no more callers at once
+/// than that build and the free address space allow. It throws if there is no room for even one.
 class BlasTicket {
  public:
   BlasTicket();
   BlasTicket(const BlasTicket&) = delete;
   BlasTicket& operator=(const BlasTicket&) = delete;
   ~BlasTicket();
+
+ private:
+  int openMPThreads_ = 0;  ///< the setting to put back, if any
 };
 
 /// For `fork`: takes every ticket, and gives them back.

@@ -11,12 +11,29 @@
 namespace wick {
 namespace {
 
+/// Armadillo and LAPACK's workspaces do not come from our allocator, whose failures are Errors already.
+template <class Body>
+auto withinMemory(const char* operation, const Tensor& a, const Body& body) {
+  try {
+    return body();
+  } catch (const std::bad_alloc&) {
+    fail(operation, ": out of memory for a matrix of shape ", a.sizes());
+  }
+}
+
+/// `call` returns whether it succeeded.
+template <class Call>
+void callLapack(const char* operation, const Tensor& a, const char* failure, const Call& call) {
+  const BlasTicket ticket;
+  require(withinMemory(operation, a, call), operation, ": ", failure);
+}
+
 arma::mat operand(const char* operation, const Tensor& x) {
   requireFloats(operation, {&x});
   require(x.device().isCpu(), operation, ": this runs on the CPU only, but the tensor is on ", x.device());
   require(x.dim() == 2 && x.nElement() > 0, operation,
           ": the operand must be a matrix with elements, but its shape is ", x.sizes());
-  arma::mat matrix = toArmadillo<double>(x);
+  arma::mat matrix = withinMemory(operation, x, [&] { return toArmadillo<double>(x); });
   require(matrix.is_finite(), operation, ": the matrix holds NaN or infinity");
   return matrix;
 }
@@ -35,10 +52,8 @@ Tensor solve(const Tensor& a, const Tensor& b) {
   const arma::mat right = operand("solve", b);
   require(a.size(0) == b.size(0), "solve: the shapes ", a.sizes(), " and ", b.sizes(), " differ in their rows");
   arma::mat x;
-  {
-    const BlasTicket ticket;
-    require(arma::solve(x, left, right, arma::solve_opts::no_approx), "solve: the matrix is singular");
-  }
+  callLapack("solve", a, "the matrix is singular",
+             [&] { return arma::solve(x, left, right, arma::solve_opts::no_approx); });
   return result(x, a.dtype());
 }
 
@@ -46,10 +61,7 @@ QR qr(const Tensor& a) {
   const arma::mat matrix = operand("qr", a);
   arma::mat q;
   arma::mat r;
-  {
-    const BlasTicket ticket;
-    require(arma::qr_econ(q, r, matrix), "qr: the decomposition failed");
-  }
+  callLapack("qr", a, "the decomposition failed", [&] { return arma::qr_econ(q, r, matrix); });
   return {result(q, a.dtype()), result(r, a.dtype())};
 }
 
@@ -58,10 +70,7 @@ SVD svd(const Tensor& a) {
   arma::mat u;
   arma::vec s;
   arma::mat v;
-  {
-    const BlasTicket ticket;
-    require(arma::svd_econ(u, s, v, matrix), "svd: the decomposition did not converge");
-  }
+  callLapack("svd", a, "the decomposition did not converge", [&] { return arma::svd_econ(u, s, v, matrix); });
   return {result(u, a.dtype()), result(s, a.dtype()).select(1, 0), result(v, a.dtype())};
 }
 
