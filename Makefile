@@ -3,6 +3,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 TEST_FLAGS ?=
+DEMO_DEVICE ?= $(shell nvidia-smi -L 2>/dev/null | grep -q ^GPU && echo cuda || echo cpu)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all configure demo test deb lint mnist-data bundle gpu-check
@@ -14,10 +15,13 @@ configure:
 	@tools/install-packages.sh build
 	cmake --preset release -B $(BUILD) $(CMAKE_FLAGS)
 
-demo: configure
-	@tools/install-packages.sh demo
+# It compiles for DEMO_DEVICE alone. The next `make` adds the rest to the same folder.
+demo:
+	@tools/install-packages.sh build demo
+	cmake --preset release -B $(BUILD) $(CMAKE_FLAGS) -DWICK_DEMO_DEVICE=$(DEMO_DEVICE)
 	cmake --build $(BUILD) -j $(JOBS) --target mnist
-	$(BUILD)/examples/mnist --out $(BUILD)/demo
+	$(BUILD)/examples/mnist --out $(BUILD)/demo \
+	  --device $$(grep -qiE '^WICK_CUDA:BOOL=(ON|1|TRUE|YES)$$' $(BUILD)/CMakeCache.txt && echo $(DEMO_DEVICE) || echo cpu)
 
 test: all
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure $(TEST_FLAGS)

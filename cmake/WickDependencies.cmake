@@ -1,5 +1,13 @@
 # Finds what the library links to, as WICK_LIBRARIES. The build and the installed package both include this file.
-find_package(Threads REQUIRED)
+# Nothing here may abort a find_package that is not REQUIRED, so what is missing is only described, in WICK_MISSING.
+set(WICK_MISSING "")
+
+if(CMAKE_CXX_COMPILER_LOADED OR CMAKE_C_COMPILER_LOADED)
+  find_package(Threads QUIET)
+endif()
+if(NOT TARGET Threads::Threads)
+  set(WICK_MISSING "wick needs threads, in a project that enables the language CXX. ")
+endif()
 
 # Further arguments are folders to look in first.
 function(wick_find_library name library package)
@@ -9,7 +17,8 @@ function(wick_find_library name library package)
   string(TOUPPER "WICK_${name}_LIBRARY" variable)
   find_library(${variable} ${library} HINTS ${ARGN})
   if(NOT ${variable})
-    message(FATAL_ERROR "wick needs lib${library}. On Debian, install ${package}.")
+    set(WICK_MISSING "${WICK_MISSING}wick needs lib${library}. On Debian, install ${package}. " PARENT_SCOPE)
+    return()
   endif()
   add_library(wick::${name} UNKNOWN IMPORTED GLOBAL)
   set_target_properties(wick::${name} PROPERTIES IMPORTED_LOCATION "${${variable}}")
@@ -21,4 +30,4 @@ wick_find_library(minizip minizip libminizip-dev)
 wick_find_library(utf8proc utf8proc libutf8proc-dev)
 wick_find_library(zlib z zlib1g-dev)
 
-set(WICK_LIBRARIES wick::openblas wick::highway wick::minizip wick::utf8proc wick::zlib Threads::Threads)
+set(WICK_LIBRARIES wick::openblas wick::highway wick::minizip wick::utf8proc wick::zlib Threads::Threads -ldl)

@@ -1,6 +1,13 @@
 # How the library and its components are named, exported and installed.
 set(WICK_PACKAGE_DIR "${CMAKE_INSTALL_LIBDIR}/cmake/wick")
 
+# Stops the build if WickDependencies.cmake, or a component's like file, has missed something.
+function(wick_require_dependencies)
+  if(WICK_MISSING)
+    message(FATAL_ERROR "${WICK_MISSING}")
+  endif()
+endfunction()
+
 # Writes and installs NAME.pc. Further arguments are what the library links to: imported targets, files or flags.
 function(wick_install_pkg_config name description requires)
   set(dependencies "")
@@ -44,6 +51,7 @@ endfunction()
 
 # Makes wick::NAME from the current folder's src/ and include/. Further arguments are as for wick_install_pkg_config.
 function(wick_add_component name description)
+  wick_require_dependencies()
   set(target wick_${name})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
   add_library(${target} ${sources})

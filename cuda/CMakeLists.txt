@@ -8,7 +8,7 @@ function(wick_see_cuda_sources target)
   target_compile_definitions(${target} PRIVATE CCCL_DISABLE_NVTX)
 endfunction()
 
-# The tests link this part, and the kernels' source, to a stand-in for the runtime and for cuBLAS.
+# The tests link this part, and the kernels' source, to a fake runtime and a fake cuBLAS.
 file(GLOB_RECURSE host_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER host_sources EXCLUDE REGEX "cublas_loader.cpp$")
 wick_add_part(wick_cuda_host ${host_sources})
@@ -36,6 +36,10 @@ set_target_properties(wick_cuda_kernels PROPERTIES COMPILE_FEATURES "" CUDA_RUNT
 target_compile_options(wick_cuda_kernels PRIVATE -std=c++20 -Xfatbin=-compress-all -Xcompiler=-Wall,-Wextra
   "$<$<BOOL:${WICK_WERROR}>:--Werror=all-warnings;-Xcompiler=-Werror>")
 
+if(WICK_DEMO_ON STREQUAL "cuda")
+  set_target_properties(wick_cuda_kernels PROPERTIES CUDA_ARCHITECTURES native)
+endif()
+
 # As plain objects they ask nothing of the projects that link wick, which need not enable CUDA.
 target_sources(wick PRIVATE
   $<TARGET_OBJECTS:wick_cuda_host> $<TARGET_OBJECTS:wick_cuda_loader> $<TARGET_OBJECTS:wick_cuda_kernels>)
@@ -44,4 +48,5 @@ set_target_properties(wick PROPERTIES LINKER_LANGUAGE CXX CUDA_ARCHITECTURES "${
 
 # The static runtime looks for the driver only when it is first used, so programs start without one.
 wick_find_library(cudart cudart_static "the CUDA toolkit" "${CUDAToolkit_LIBRARY_DIR}")
+wick_require_dependencies()
 set(CUDAToolkit_LIBRARY_DIR "${CUDAToolkit_LIBRARY_DIR}" PARENT_SCOPE)

@@ -14,7 +14,8 @@ if [[ ! -d $root ]]; then
     -o Dir::State::lists="$build/apt/lists" -o Dir::Cache="$build/apt")
   "${apt[@]}" update
   (cd "$build/apt" && "${apt[@]}" download libc6 libgcc-s1 libstdc++6 \
-    libopenblas0-pthread libopenblas-pthread-dev libgfortran5 libhwy1 libhwy-dev zlib1g zlib1g-dev)
+    libopenblas0-pthread libopenblas-pthread-dev libgfortran5 libhwy1 libhwy-dev zlib1g zlib1g-dev \
+    libminizip1 libminizip-dev libutf8proc2 libutf8proc-dev)
   for package in "$build"/apt/*.deb; do dpkg-deb --extract "$package" "$root"; done
 fi
 libraries=$root/usr/lib/aarch64-linux-gnu

@@ -1,4 +1,4 @@
-// What is special about a GPU. These run on a real one and on the stand-in.
+// What is special about a GPU. These run on a real one and on the fake GPU.
 #include "kernels/gpu_backend.h"
 #include "support/networks.h"
 

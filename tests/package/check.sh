@@ -34,6 +34,20 @@ if configure absent >log 2>&1 || ! grep -q 'no component absent' log; then
   exit 1
 fi
 
+# find_package(wick QUIET) never aborts. Only a static library needs its dependencies, so only that can miss them.
+finds() {
+  rm -rf quiet
+  cmake -S app/optional -B quiet -DCMAKE_PREFIX_PATH="$work/prefix" "${@:2}" >log 2>&1
+  grep -qx -- "-- found:$1" log || { cat log && echo "With ${*:2}, it should have found:$1" && exit 1; } >&2
+}
+unless_static() { [[ -e $libraries/libwick.a ]] || echo " $1"; }
+finds "$(unless_static wick)" -DCMAKE_FIND_ROOT_PATH="$work" -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY
+finds " wick" -DOPTIONAL=absent
+for component in "${components[@]}"; do
+  finds " wick $component" -DOPTIONAL="$component"
+  finds " wick$(unless_static "$component")" -DOPTIONAL="$component" -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON -DWICK_PROTOBUF_LIBRARY=
+done
+
 for library in "$libraries"/libwick*.so; do
   [[ -e $library ]] || continue
   if nm --dynamic --defined-only --just-symbols "$library" | grep -vP '^_Z[A-Z]*(hn\d+_N)?4wick(?!10CpuBackend|\d+N_)'; then

@@ -18,7 +18,7 @@
 namespace wick::gpu {
 
 #ifndef __CUDACC__
-/// Defined by the tests' stand-in, which chooses the order of the indices and the threads that `run` them.
+/// Defined by the tests' fake GPU, which chooses the order of the indices and the threads that `run` them.
 void runOnHost(cudaStream_t stream, int64_t count, const std::function<void(std::span<const int64_t>)>& run);
 #endif
 

@@ -2,9 +2,6 @@
 #include "kernels/launch.h"
 #include "libraries/blas.h"
 
-#include <wick/tensor/arithmetic.h>
-#include <wick/tensor/reductions.h>
-
 namespace wick::gpu {
 namespace {
 
@@ -45,7 +42,7 @@ void multiplyBatch(const GpuBackend& gpu, const MatrixProduct& p, ProductBatch::
       Matrices{gpu.pointer(*p.a), gpu.pointer(*p.b), gpu.pointer(*p.c), static_cast<int64_t>(elementSize(p.a->dtype())),
                static_cast<int64_t>(elementSize(p.c->dtype()))}
           .at(term);
-  const Gemm gemm(gpu.stream().blas(), p);
+  const Gemm gemm(blasHandleOf(gpu.stream()), p);
   bool aligned = first.areAligned();
   for (int d = 0; d < p.batch.rank; ++d) aligned = aligned && first.at(p.batch.strides[d]).areAligned();
 
@@ -77,7 +74,7 @@ Tensor viewOfResult(const MatrixProduct& p) {
 
 /// cuBLAS does not sum over a batch. If they fit the workspace, the terms are made side by side and reduced; otherwise
 /// each is added in turn. Either way 16-bit terms are added in Float32.
-void multiplyAndSum(const GpuBackend& gpu, const MatrixProduct& p) {
+void multiplyAndSum(GpuBackend& gpu, const MatrixProduct& p) {
   const Tensor result = viewOfResult(p);
   const DType dtype = result.dtype() == DType::Float64 ? DType::Float64 : DType::Float32;
   const bool sideBySide =
@@ -99,8 +96,13 @@ void multiplyAndSum(const GpuBackend& gpu, const MatrixProduct& p) {
     dense.accumulate = term > 0;
     multiplyBatch(gpu, dense, p.summed.at(term));
   }
-  const Tensor total = (sideBySide ? wick::sum(terms, 0) : terms).view(result.sizes());
-  result.copy(p.accumulate ? total += result.to(dtype) : total);
+  const Tensor total = sideBySide ? empty(result.sizes(), dtype, result.device()) : terms.view(result.sizes());
+  if (sideBySide) gpu.sum(total, {terms}, {1, terms.size(0), terms.size(1)});
+  if (p.accumulate) {
+    const Tensor before = result.to(dtype);
+    gpu.map(Formula::AddScaled, std::array{&total, &total, &before}, {1});
+  }
+  result.copy(total);
 }
 
 }  // namespace

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <atomic>
 #include <climits>
+#include <map>
+#include <mutex>
 
 namespace wick {
 namespace {
@@ -47,8 +49,6 @@ cublasComputeType_t computeTypeOf(DType dtype) {
   return dtype == DType::Float32 && allowTF32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
 }
 
-}  // namespace
-
 cublasHandle_t makeBlasHandle(cudaStream_t stream) {
   cublasHandle_t handle = nullptr;
   cublasStatus_t status = cublas().create(&handle);
@@ -60,6 +60,20 @@ cublasHandle_t makeBlasHandle(cudaStream_t stream) {
   checkBlas(cublas().setStream(handle, stream), "cublasSetStream");
   // Otherwise the parts of a split 16-bit product may be added in 16 bits.
   checkBlas(cublas().setMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), "cublasSetMathMode");
+  return handle;
+}
+
+}  // namespace
+
+cublasHandle_t blasHandleOf(const Stream& stream) {
+  // Like the streams, the handles are never destroyed.
+  static auto* const handles = new std::map<const Stream*, cublasHandle_t>;
+  static std::mutex mutex;
+  cudaStream_t queue = stream.activate();
+  std::unique_lock lock(mutex);
+  cublasHandle_t& handle = (*handles)[&stream];
+  lock.unlock();
+  if (handle == nullptr) handle = makeBlasHandle(queue);
   return handle;
 }
 

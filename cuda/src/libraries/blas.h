@@ -1,12 +1,14 @@
 #pragma once
 
 #include "core/matrix_product.h"
+#include "runtime/stream.h"
 
 #include <cublas_v2.h>
 
 namespace wick::gpu {
 
-cublasHandle_t makeBlasHandle(cudaStream_t stream);
+/// The stream's own handle, which is made at its first use. This makes the stream's device the current one.
+cublasHandle_t blasHandleOf(const Stream& stream);
 
 /// The matrices of a product with a row-major c, in cuBLAS's terms. cuBLAS is column-major, so it is given cᵀ = bᵀ ·
 /// aᵀ.

@@ -1,7 +1,5 @@
 #include "runtime/stream.h"
 
-#include "libraries/blas.h"
-
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -96,12 +94,6 @@ Stream::Stream(int device, int number) : device_(device), bit_(uint64_t{1} << nu
 cudaStream_t Stream::activate() const {
   check(cudaSetDevice(device_), "cudaSetDevice");
   return stream_;
-}
-
-cublasHandle_t Stream::blas() {
-  activate();
-  if (blas_ == nullptr) blas_ = makeBlasHandle(stream_);
-  return blas_;
 }
 
 void Stream::waitForOthers(Storage& storage) {

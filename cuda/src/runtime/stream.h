@@ -2,7 +2,6 @@
 
 #include "core/backend.h"
 
-#include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
 namespace wick::gpu {
@@ -29,7 +28,6 @@ class Stream {
 
   /// Makes the device the current one, which every call that queues work needs.
   cudaStream_t activate() const;
-  cublasHandle_t blas();
 
   /// Call before queueing work on a block: it waits, on the device, for the other streams that have used it.
   void use(Storage& storage) {
@@ -56,7 +54,6 @@ class Stream {
   int device_;
   uint64_t bit_;
   cudaStream_t stream_ = nullptr;
-  cublasHandle_t blas_ = nullptr;
   cudaEvent_t handover_ = nullptr;
   Fault* fault_ = nullptr;
   int* faultClaim_ = nullptr;

@@ -47,13 +47,6 @@ DType promote(const char* operation, const Tensor& a, const Tensor& b) {
   return elementSize(a.dtype()) >= elementSize(b.dtype()) ? a.dtype() : b.dtype();
 }
 
-void failOutOfRange(IndexRole role, int64_t value, int64_t position, int64_t limit) {
-  if (role == IndexRole::Label) {
-    fail("label ", value, " at position ", position, " is out of range: there are ", limit, " classes, counted from 0");
-  }
-  fail("index ", value, " at position ", position, " is out of range: there are ", limit, " entries, counted from 0");
-}
-
 Tensor checkedIndices(const char* operation, const Tensor& indices, const Tensor& partner, IndexRange range) {
   requireSameDevice(operation, partner, indices);
   require(!isFloating(indices.dtype()), operation, range.role == IndexRole::Label ? ": labels" : ": indices",

@@ -1,4 +1,4 @@
-#include "cuda/stand_in/stand_in.h"
+#include "cuda/fake_gpu/fake_gpu.h"
 #include "kernels/launch.h"
 
 #include <semaphore.h>
@@ -55,15 +55,15 @@ Partner& partner() {
 }  // namespace
 
 void runOnHost(cudaStream_t stream, int64_t count, const std::function<void(std::span<const int64_t>)>& run) {
-  using stand_in::Schedule;
-  const Schedule schedule = stand_in::schedule();
-  require(stand_in::isCurrent(stream) && count > 0,
-          "stand-in: a launch needs a stream of the current device, and work");
+  using fake_gpu::Schedule;
+  const Schedule schedule = fake_gpu::schedule();
+  require(fake_gpu::isCurrent(stream) && count > 0,
+          "fake GPU: a launch needs a stream of the current device, and work");
 
   std::vector<int64_t> indices(count);
   std::iota(indices.begin(), indices.end(), 0);
   if (schedule != Schedule::Ordered) std::shuffle(indices.begin(), indices.end(), std::minstd_rand(count));
-  const stand_in::DeviceAccess access;
+  const fake_gpu::DeviceAccess access;
   const std::span all(indices);
   if (schedule != Schedule::Threads || count == 1) return run(all);
   partner().runBeside([&] { run(all.first(count / 2)); }, [&] { run(all.subspan(count / 2)); });

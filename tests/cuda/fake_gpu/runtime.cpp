@@ -1,4 +1,4 @@
-#include "cuda/stand_in/stand_in.h"
+#include "cuda/fake_gpu/fake_gpu.h"
 
 #include <sys/mman.h>
 
@@ -17,7 +17,7 @@ struct CUevent_st {
   int device;
 };
 
-namespace stand_in {
+namespace fake_gpu {
 namespace {
 
 constexpr int kDevices = 2;
@@ -77,9 +77,9 @@ DeviceAccess::~DeviceAccess() {
   if (--machine().accesses == 0) mprotect(machine().arena, kArenaBytes, PROT_NONE);
 }
 
-}  // namespace stand_in
+}  // namespace fake_gpu
 
-using namespace stand_in;
+using namespace fake_gpu;
 
 cudaError_t cudaDriverGetVersion(int* driverVersion) {
   *driverVersion = CUDART_VERSION;
@@ -98,7 +98,7 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaGetLastError() { return cudaSuccess; }
-const char* cudaGetErrorString(cudaError_t /*error*/) { return "the stand-in refuses these arguments"; }
+const char* cudaGetErrorString(cudaError_t /*error*/) { return "the fake GPU refuses these arguments"; }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   const std::lock_guard lock(machine().mutex);

@@ -1,7 +1,8 @@
-// What only the stand-in can show: that it catches mistakes, and which calls the back end makes.
-#include "cuda/stand_in/stand_in.h"
+// What only the fake GPU can show: that it catches mistakes, and which calls the back end makes.
+#include "cuda/fake_gpu/fake_gpu.h"
 
 #include "kernels/launch.h"
+#include "libraries/blas.h"
 #include "libraries/cublas_loader.h"
 #include "support/networks.h"
 
@@ -12,7 +13,7 @@
 #include <thread>
 
 using namespace test;
-using stand_in::counts;
+using fake_gpu::counts;
 
 namespace {
 
@@ -41,9 +42,9 @@ TEST_CASE("a transposed operand, a wrong leading dimension and a host pointer ea
   const auto multiply = [&](cublasOperation_t operation, int leading, const Tensor& left) {
     const double one = 1;
     const double zero = 0;
-    return gpu::cublas().gemmStridedBatched(backend().stream().blas(), CUBLAS_OP_N, operation, 2, 2, 2, &one,
-                                            addressOf(b), CUDA_R_64F, 2, 0, addressOf(left), CUDA_R_64F, leading, 0,
-                                            &zero, addressOf(c), CUDA_R_64F, 2, 0, 1, CUBLAS_COMPUTE_64F,
+    return gpu::cublas().gemmStridedBatched(gpu::blasHandleOf(backend().stream()), CUBLAS_OP_N, operation, 2, 2, 2,
+                                            &one, addressOf(b), CUDA_R_64F, 2, 0, addressOf(left), CUDA_R_64F, leading,
+                                            0, &zero, addressOf(c), CUDA_R_64F, 2, 0, 1, CUBLAS_COMPUTE_64F,
                                             CUBLAS_GEMM_DEFAULT);
   };
   const Tensor expected = tensor({3, 2, 7, 4}, {2, 2});
@@ -57,7 +58,7 @@ TEST_CASE("a transposed operand, a wrong leading dimension and a host pointer ea
 }
 
 TEST_CASE("host code that reads device memory crashes" *
-          doctest::skip(stand_in::schedule() != stand_in::Schedule::Ordered)) {
+          doctest::skip(fake_gpu::schedule() != fake_gpu::Schedule::Ordered)) {
   const Tensor x = random({2});
   const pid_t child = fork();
   if (child == 0) {
@@ -122,14 +123,14 @@ TEST_CASE("out of memory empties the cache, tries again, and then says how much 
   size_t free = 0;
   size_t total = 0;
   cudaMemGetInfo(&free, &total);
-  stand_in::capacity = total - free + 100000;
+  fake_gpu::capacity = total - free + 100000;
   empty({65536}, DType::UInt8, device());
   const Tensor kept = empty({81920}, DType::UInt8, device());
   CHECK_ERROR(empty({50000}, DType::UInt8, device()), "out of memory on cuda:0", "50000 bytes", "18080 of");
   nn::Sequential net{nn::Linear(2, 2), nn::Linear(100, 100)};
   CHECK_ERROR(net.to(device()), "out of memory");
   CHECK(net.get<nn::Linear>(0).weight.device().isCpu());
-  stand_in::capacity = total;
+  fake_gpu::capacity = total;
 }
 
 TEST_CASE("a second GPU has its own memory and stream") {

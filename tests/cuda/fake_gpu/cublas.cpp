@@ -1,5 +1,5 @@
 #include "core/elements.h"
-#include "cuda/stand_in/stand_in.h"
+#include "cuda/fake_gpu/fake_gpu.h"
 #include "libraries/cublas_loader.h"
 
 #include <algorithm>
@@ -9,7 +9,7 @@ struct cublasContext {
   cudaStream_t stream = nullptr;
 };
 
-namespace stand_in {
+namespace fake_gpu {
 namespace {
 
 using wick::DType;
@@ -148,7 +148,7 @@ cublasStatus_t pointerBatched(cublasHandle_t handle, cublasOperation_t opA, cubl
 }
 
 }  // namespace
-}  // namespace stand_in
+}  // namespace fake_gpu
 
 const wick::gpu::Cublas& wick::gpu::cublas() {
   static const Cublas functions{[](cublasHandle_t* handle) {
@@ -157,12 +157,12 @@ const wick::gpu::Cublas& wick::gpu::cublas() {
                                 },
                                 [](cublasHandle_t handle, cudaStream_t stream) {
                                   handle->stream = stream;
-                                  return stand_in::isCurrent(stream) ? CUBLAS_STATUS_SUCCESS
+                                  return fake_gpu::isCurrent(stream) ? CUBLAS_STATUS_SUCCESS
                                                                      : CUBLAS_STATUS_INVALID_VALUE;
                                 },
                                 [](cublasHandle_t /*handle*/, cublasMath_t /*mode*/) { return CUBLAS_STATUS_SUCCESS; },
-                                [](cublasStatus_t /*status*/) { return "the stand-in refuses these arguments"; },
-                                stand_in::stridedBatched,
-                                stand_in::pointerBatched};
+                                [](cublasStatus_t /*status*/) { return "the fake GPU refuses these arguments"; },
+                                fake_gpu::stridedBatched,
+                                fake_gpu::pointerBatched};
   return functions;
 }

@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <string_view>
 
-namespace stand_in {
+namespace fake_gpu {
 
 enum class Schedule { Ordered, Shuffled, Threads };
 
@@ -48,4 +48,4 @@ class DeviceAccess {
   ~DeviceAccess();
 };
 
-}  // namespace stand_in
+}  // namespace fake_gpu

@@ -1,0 +1,15 @@
+# A user's project that can do without wick, and without the components in OPTIONAL.
+cmake_minimum_required(VERSION 3.25)
+project(optional LANGUAGES CXX)
+
+find_package(wick QUIET OPTIONAL_COMPONENTS ${OPTIONAL})
+set(found "")
+if(wick_FOUND)
+  string(APPEND found " wick")
+endif()
+foreach(component ${OPTIONAL})
+  if(wick_${component}_FOUND AND TARGET wick::${component})
+    string(APPEND found " ${component}")
+  endif()
+endforeach()
+message(STATUS "found:${found}")
