@@ -16,8 +16,9 @@ wick_use_header(wick_tensor zlib.h zlib1g-dev)
 target_compile_definitions(wick_tensor PRIVATE ${WICK_ARMADILLO_DEFINITIONS})
 
 # Kernels are built for AVX-512, AVX2 and NEON, and once in portable C++. Arrays of vectors rule out SVE and RVV.
-target_compile_definitions(wick_tensor PRIVATE
-  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+# From Highway 1.0.4, HWY_NEON needs AES, and the baseline is the next bit, HWY_NEON_WITHOUT_AES. 1.0.3 lacks that name.
+target_compile_definitions(wick_tensor PRIVATE "WICK_NEON_TARGETS=(HWY_NEON|(HWY_NEON*2))"
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|WICK_NEON_TARGETS|HWY_EMU128|HWY_SCALAR))")
 
 # Highway includes each such file again for every instruction set, so it cannot share a translation unit.
 foreach(source ${sources})

@@ -40,7 +40,7 @@ void GpuBackend::convolutionBackwardFilter(const Tensor& gradWeight, const Tenso
     multiplyInto(total.view({geometry.outPlanes, -1}), patches.partOf(gradOutput, region).t(),
                  patches.copyOut(input, region), {.accumulate = region.firstSample + region.firstPlace > 0});
   });
-  destination.add(total, scale);
+  map(Formula::AddScaled, std::array{&destination, &destination, &total}, {scale});
 }
 
 }  // namespace wick::gpu

@@ -7,6 +7,10 @@
 
 #include <algorithm>
 
+#ifdef HWY_NEON_WITHOUT_AES
+static_assert((HWY_DISABLED_TARGETS & HWY_NEON_WITHOUT_AES) == 0, "without its baseline, Highway has no NEON at all");
+#endif
+
 namespace wick {
 namespace {
 
@@ -14,7 +18,7 @@ std::string chosenVectors() {
   const int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
   if ((targets & HWY_AVX3) != 0) return "AVX-512";
   if ((targets & HWY_AVX2) != 0) return "AVX2";
-  return (targets & HWY_NEON) != 0 ? "NEON" : "portable";
+  return (targets & WICK_NEON_TARGETS) != 0 ? "NEON" : "portable";
 }
 
 /// OpenBLAS falls back to an old kernel on a processor that is newer than it is. A name that is not listed here is

@@ -1,6 +1,7 @@
 #include "ops/operands.h"
 
 #include <wick/kernels/activation.h>
+#include <wick/tensor/factories.h>
 
 namespace wick::kernels {
 namespace {
@@ -10,6 +11,21 @@ Tensor gradient(const char* operation, Formula formula, const Tensor& gradOutput
   requireFloats(operation, {&saved, &gradOutput});
   requireShape(operation, "gradOutput", gradOutput, saved.sizes());
   return map(formula, {&saved, &gradOutput}, constants);
+}
+
+Tensor softmaxGradient(const char* operation, const Tensor& gradOutput, const Tensor& output, int64_t dim,
+                       bool logarithm) {
+  requireFloats(operation, {&output, &gradOutput});
+  requireShape(operation, "gradOutput", gradOutput, output.sizes());
+  const int64_t d = output.wrapDim(dim);
+  const Tensor y = output.contiguous();
+  const Tensor dy = gradOutput.contiguous();
+  Tensor dx = emptyLike(y);
+  if (y.nElement() == 0 || (d == y.dim() - 1 && backendOf(y).softmaxBackward(dx, dy, y, logarithm))) return dx;
+
+  const Tensor total = sumOver({dy, logarithm ? Tensor() : y}, 1U << d);
+  mapInto(logarithm ? Formula::LogSoftmaxBackward : Formula::SoftmaxBackward, {&dx, &y, &dy, &total});
+  return dx;
 }
 
 struct CurveFormulas {
@@ -58,6 +74,14 @@ Tensor tanhBackward(const Tensor& gradOutput, const Tensor& output) {
 
 Tensor sigmoidBackward(const Tensor& gradOutput, const Tensor& output) {
   return gradient("sigmoidBackward", Formula::SigmoidBackward, gradOutput, output);
+}
+
+Tensor softmaxBackward(const Tensor& gradOutput, const Tensor& output, int64_t dim) {
+  return softmaxGradient("softmaxBackward", gradOutput, output, dim, false);
+}
+
+Tensor logSoftmaxBackward(const Tensor& gradOutput, const Tensor& output, int64_t dim) {
+  return softmaxGradient("logSoftmaxBackward", gradOutput, output, dim, true);
 }
 
 Tensor activate(const Tensor& input, const Curve& curve) {

@@ -2,7 +2,6 @@
 #include "ops/operands.h"
 #include "ops/widening.h"
 
-#include <wick/kernels/activation.h>
 #include <wick/tensor/arithmetic.h>
 #include <wick/tensor/factories.h>
 #include <wick/tensor/indexing.h>
@@ -98,21 +97,6 @@ Tensor softmaxAlong(const char* operation, const Tensor& input, int64_t dim, boo
   return y;
 }
 
-Tensor softmaxGradient(const char* operation, const Tensor& gradOutput, const Tensor& output, int64_t dim,
-                       bool logarithm) {
-  requireFloats(operation, {&output, &gradOutput});
-  requireShape(operation, "gradOutput", gradOutput, output.sizes());
-  const int64_t d = output.wrapDim(dim);
-  const Tensor y = output.contiguous();
-  const Tensor dy = gradOutput.contiguous();
-  Tensor dx = emptyLike(y);
-  if (y.nElement() == 0 || (d == y.dim() - 1 && backendOf(y).softmaxBackward(dx, dy, y, logarithm))) return dx;
-
-  const Tensor total = sumOver({dy, logarithm ? Tensor() : y}, 1U << d);
-  mapInto(logarithm ? Formula::LogSoftmaxBackward : Formula::SoftmaxBackward, {&dx, &y, &dy, &total});
-  return dx;
-}
-
 }  // namespace
 
 Tensor max(const Tensor& x) { return max(flat(x), 0); }
@@ -152,13 +136,5 @@ Tensor cumsum(const Tensor& x, int64_t dim) {
 
 Tensor softmax(const Tensor& x, int64_t dim) { return softmaxAlong("softmax", x, dim, false); }
 Tensor logSoftmax(const Tensor& x, int64_t dim) { return softmaxAlong("logSoftmax", x, dim, true); }
-
-Tensor kernels::softmaxBackward(const Tensor& gradOutput, const Tensor& output, int64_t dim) {
-  return softmaxGradient("softmaxBackward", gradOutput, output, dim, false);
-}
-
-Tensor kernels::logSoftmaxBackward(const Tensor& gradOutput, const Tensor& output, int64_t dim) {
-  return softmaxGradient("logSoftmaxBackward", gradOutput, output, dim, true);
-}
 
 }  // namespace wick
