@@ -17,7 +17,7 @@ struct FreshStart : doctest::IReporter {
   void test_case_start(const doctest::TestCaseData& /*test*/) override {
     wick::manualSeed(1);
     wick::setNumThreads(2);
-    wick::emptyCache();  // the stand-in GPU pays at each launch for every page that is held
+    wick::emptyCache();  // the fake GPU pays at each launch for every page that is held
   }
   void test_case_reenter(const doctest::TestCaseData& test) override { test_case_start(test); }
   void test_case_skipped(const doctest::TestCaseData& test) override {

@@ -73,11 +73,11 @@ std::string mismatch(const Tensor& found, const Tensor& expected, double toleran
 }
 
 std::string mismatch(const Tensor& found, const Tensor& expected, double tolerance) {
-  return mismatch(found, expected, tolerance, 1);
+  return mismatch(found, expected, tolerance, found.defined() && found.dtype() == DType::Float32 ? 0 : 1);
 }
 
 std::string mismatch(const Tensor& found, const Tensor& expected) {
-  return mismatch(found, expected, toleranceFor(found.dtype()), found.dtype() == DType::Float32 ? 0 : 1);
+  return mismatch(found, expected, toleranceFor(found.dtype()));
 }
 
 std::string errorMismatch(const std::function<void()>& action, const std::vector<std::string>& parts) {
@@ -145,9 +145,8 @@ bool hasSharedData() {
 }
 
 std::filesystem::path sharedData(const std::string& path) {
-  if (hasSharedData()) return std::filesystem::path(std::getenv("WICK_TEST_DATA")) / path;
-  MESSAGE("skipped: set WICK_TEST_DATA to the folder that holds ", path);
-  return {};
+  REQUIRE_MESSAGE(hasSharedData(), "a test that reads ", path, " must be a SHARED_DATA_TEST");
+  return std::filesystem::path(std::getenv("WICK_TEST_DATA")) / path;
 }
 
 }  // namespace test

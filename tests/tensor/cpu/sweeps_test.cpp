@@ -131,3 +131,10 @@ TEST_CASE("a trial reports a wrong element, a write to a gap, and a body that co
         }).starts_with("a gap"));
   CHECK(failureOf([](Trial& /*trial*/) {}).starts_with("nothing"));
 }
+
+TEST_CASE("in Float32 a small result does not pass as zero, unless a scale says that its terms cancel") {
+  const Tensor zero = tensor({0}, {}, DType::Float32);
+  CHECK(!mismatch(zero, tensor({1e-6})).empty());
+  CHECK(!mismatch(zero, tensor({1e-6}), 1e-3).empty());
+  CHECK(mismatch(zero, tensor({1e-6}), 1e-3, 1).empty());
+}
