@@ -70,7 +70,7 @@ foreach(source ${fuzzers})
 endforeach()
 target_link_libraries(wick-fuzz-kernels PRIVATE wick_sweeps ${WICK_LIBRARIES})
 
-if(WICK_CUDA OR WICK_CUDA_STAND_IN)
+if(WICK_CUDA OR WICK_FAKE_GPU)
   add_subdirectory(cuda)
 endif()
 
