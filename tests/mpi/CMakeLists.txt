@@ -1,11 +1,12 @@
 include("${PROJECT_SOURCE_DIR}/nn/mpi/wick-mpiDependencies.cmake")
 
-add_executable(wick-mpi-tests data_parallel_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(wick-mpi-tests ${sources})
 wick_configure_test(wick-mpi-tests)
 target_include_directories(wick-mpi-tests PRIVATE ..)
 target_link_libraries(wick-mpi-tests PRIVATE wick_test_support wick::mpi MPI::MPI_CXX ${WICK_LIBRARIES})
 
-# The way of a GPU's tensors, through pinned memory, which the stand-in insists on.
+# The fake GPU checks that gradients go through pinned memory.
 if(TARGET wick_stand_in)
   add_executable(wick-mpi-stand-in-tests $<TARGET_OBJECTS:wick-mpi-tests> $<TARGET_OBJECTS:wick_mpi>)
   target_link_libraries(wick-mpi-stand-in-tests PRIVATE

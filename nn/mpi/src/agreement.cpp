@@ -7,7 +7,7 @@
 namespace wick::mpi {
 
 std::string outlineOf(const nn::Module& net) {
-  nn::namedSlots(net);
+  nn::tieAliasedParameters(net);
   std::string outline;
   std::map<const nn::Cell*, std::string> firstPaths;
   for (const auto& [path, module] : nn::placedModules(net)) {

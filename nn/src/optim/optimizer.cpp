@@ -18,7 +18,7 @@ struct Optimizer::Tracker {
     require(core->module != nullptr, "the optimizer's module no longer exists");
     nn::DistinctParameters now = nn::distinctParameters(*core->module);
     require(nn::lastEditIn(*core->module) == lastEdit &&
-                std::equal(now.begin(), now.end(), cells.begin(), cells.end(),
+                std::equal(now.begin(), now.end(), bindings.begin(), bindings.end(),
                            [](const nn::DistinctParameter& one, const nn::Cell* then) { return one.value == then; }),
             "the network has changed since this optimizer was made, by add, replace or share. Make a new optimizer.");
     return now;
@@ -42,11 +42,11 @@ struct Optimizer::Tracker {
   uint64_t lastEdit = 0;
   size_t stateCount = 0;
   std::shared_ptr<detail::Groups> groups = std::make_shared<detail::Groups>();
-  std::vector<nn::CellPtr> keptAlive;  ///< so that no later cell can have the address of one in `cells`
+  std::vector<nn::CellPtr> keptAlive;  ///< so that no later binding can have the address of one in `bindings`
   std::vector<Parameter*> trainable;
 
   // One entry for each distinct parameter.
-  std::vector<const nn::Cell*> cells;
+  std::vector<const nn::Cell*> bindings;
   std::vector<std::vector<std::string>> paths;
   std::vector<size_t> groupOf;
   std::vector<Parameter> parameters;
@@ -62,20 +62,21 @@ Optimizer::Optimizer(nn::Module& module, const char* name, const GroupOptions& o
   t.groups->list.push_back(
       {options.learningRate.value_or(0), options.weightDecay.value_or(0), options.momentum.value_or(0)});
 
+  nn::tieAliasedParameters(module);
   std::map<const nn::Cell*, std::vector<std::string>> paths;
   for (const nn::NamedSlot& named : nn::namedSlots(module)) {
     t.keptAlive.push_back(named.slot->value);
     paths[named.slot->value.get()].push_back(named.path);
   }
   for (const nn::DistinctParameter& parameter : nn::distinctParameters(module)) {
-    t.cells.push_back(parameter.value);
+    t.bindings.push_back(parameter.value);
     t.paths.push_back(paths[parameter.value]);
   }
   t.core = nn::ModuleAccess::corePointer(module);
   t.lastEdit = nn::lastEditIn(module);
   t.stateCount = stateCount;
-  t.groupOf.resize(t.cells.size());
-  t.parameters.resize(t.cells.size());
+  t.groupOf.resize(t.bindings.size());
+  t.parameters.resize(t.bindings.size());
 }
 
 Optimizer::Optimizer(nn::Module& module, double learningRate, size_t stateCount)

@@ -14,6 +14,7 @@ namespace {
 /// The header is among the first records, and columns are judged by the last.
 constexpr size_t kLongestPreamble = 100;
 constexpr size_t kSampleRecords = 100;
+constexpr size_t kSampleColumns = 100;
 
 /// Tells the records above a table from its rows, by which columns hold numbers.
 class Survey {
@@ -89,8 +90,10 @@ class Survey {
            (record.isComment() || isNumeric(0) || std::ranges::none_of(record.fields, isNumber));
   }
 
-  /// Whether a row near it in the file has the same text in this column.
+  /// Whether a row near it in the file has the same text in this column. Only the first columns are looked at, since
+  /// each takes a pass over whole rows.
   bool recurs(const Record& record, size_t column) const {
+    if (column >= kSampleColumns) return false;
     const size_t at = &record - records_.data();
     for (size_t i = at - std::min(at, kSampleRecords); i < std::min(records_.size(), at + kSampleRecords); ++i) {
       const Record& row = records_[i];
