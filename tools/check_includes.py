@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that each part of the project includes only what it may use."""
+"""Checks that each part of the project includes only what it may use, and each folder only those before it."""
 
 import os
 import re
@@ -19,19 +19,50 @@ PROGRAM = [*LIBRARY, "examples/support/"]
 MAY_USE = {
     "tensor/include/": TENSOR,
     "tensor/include/wick/detail/": [*TENSOR, "<nlohmann/"],
-    "tensor/": [*TENSOR, "tensor/", "<cblas.h", "<hwy/", "<armadillo", "<zlib.h", "<nlohmann/"],
-    "cuda/": ["cuda/", "tensor/", *CUDA],
+    "tensor/": [*TENSOR, "tensor/", "<cblas.h", "<hwy/", "<armadillo", "<minizip/", "<zlib.h", "<nlohmann/"],
+    "cuda/": [*TENSOR, "cuda/", "tensor/src/core/", "tensor/src/portable/", *CUDA],
     "nn/include/": NN,
-    "nn/": [*NN, "nn/src/"],
+    "nn/": [*NN, "nn/src/", "<utf8proc.h"],
     "nn/mpi/include/": [*NN, "nn/mpi/include/"],
     "nn/mpi/": [*NN, "nn/src/", "nn/mpi/", "<mpi"],
     "nn/onnx/include/": [*NN, "nn/onnx/include/"],
-    "nn/onnx/": [*NN, "nn/src/", "nn/onnx/", "tensor/src/files/file.h", "<onnx/", "<google/protobuf/"],
+    "nn/onnx/": [*NN, "nn/src/", "nn/onnx/", "<onnx/", "<google/protobuf/"],
     "examples/": [*PROGRAM, "examples/", "<"],
     "bench/": [*PROGRAM, "bench/", "<"],
     "tools/": [*PROGRAM, "tools/", "<"],
     "tests/": [*LIBRARY, "tests/", "<"],
-    "tests/cuda/": [*LIBRARY, "tests/", "cuda/", "tensor/", "<"],  # stands in for the GPU, below the back end
+    "tests/cuda/": [*LIBRARY, "tests/", "cuda/", "tensor/", "<"],  # the fake GPU lies below the back end
+    "tests/tensor/": [*LIBRARY, "tests/", "tensor/src/", "<"],  # the sweeps read the kernels' constants
+    "tests/support/": [*LIBRARY, "tests/", "tensor/src/", "<"],
+}
+
+# The folders of each part, lowest first. The CUDA back end stands where the CPU's does.
+LEVELS = {
+    "tensor/": ["core", "portable", "cpu", "ops", "kernels", "files"],
+    "cuda/": ["runtime", "libraries", "kernels"],
+    "nn/": ["module", "tape", "containers", "layers", "criteria", "optim", "data", "import", "model", "inspect"],
+}
+
+# The level of a public header, by its path below include/wick/. The first pattern that fits applies.
+PUBLIC_LEVELS = {
+    "tensor/": {
+        r"kernels/window.h": "core",
+        r"kernels.*": "kernels",
+        r"tensor/files.h|detail/(file|json|loading|text|torch7).h": "files",
+        r"tensor.h|armadillo.h|tensor/(arithmetic|indexing|math|matmul|random|reductions).h": "ops",
+        r".*": "core",
+    },
+    "nn/": {
+        r"nn/(module|fields|option|value|saved_pass|traits|criterion|recipe|model|checkpoint|initialization).h": "module",
+        r"tape.h|tape/.*": "tape",
+        r"nn/(container|containers|sequential|branches|decorators|graph).h": "containers",
+        r"nn/(.*criteri.*|losses|ctc).h": "criteria",
+        r"optim/.*": "optim",
+        r"data/.*": "data",
+        r"nn/(pytorch|imported_graph).h": "import",
+        r"nn.h|training.h|nn/(all|jacobian|nan_watch|profile|summary).h": "inspect",
+        r".*": "layers",
+    },
 }
 
 DETAIL = "tensor/include/wick/detail/"  # shared by the library's parts, and not installed
@@ -65,10 +96,38 @@ def may_include(source: str, header: str) -> bool:
     return header.startswith(tuple(MAY_USE.get(part, [])))
 
 
+def level(path: str) -> tuple[str, str] | None:
+    """The part and the folder that a file of the core library belongs to."""
+    for part in LEVELS:
+        if path.startswith(part + "src/"):
+            return part, path.split("/")[2]
+        if path.startswith(public := part + "include/wick/"):
+            name = path.removeprefix(public)
+            return part, next(folder for pattern, folder in PUBLIC_LEVELS[part].items() if re.fullmatch(pattern, name))
+    return None
+
+
+def runs_downward(source: str, header: str) -> bool:
+    own, other = level(source), level(header)
+    if own is None or other is None:
+        return True
+    if own[0] == "cuda/" and other[0] == "tensor/":
+        own = "tensor/", "portable"
+    return own[0] != other[0] or LEVELS[own[0]].index(other[1]) <= LEVELS[own[0]].index(own[1])
+
+
 def faults(source: str) -> Iterator[str]:
+    if (own := level(source)) and own[1] not in LEVELS[own[0]]:
+        yield f"{source}: must be in one of the folders {', '.join(LEVELS[own[0]])}"
+        return
     for number, line in enumerate(Path(source).read_text(encoding="utf-8").splitlines(), 1):
-        if (match := INCLUDE.match(line)) and not may_include(source, header := resolve(match[1], source)):
+        if not (match := INCLUDE.match(line)):
+            continue
+        header = resolve(match[1], source)
+        if not may_include(source, header):
             yield f"{source}:{number}: may not include {header}"
+        elif not runs_downward(source, header):
+            yield f"{source}:{number}: includes {header}, which is on a higher level"
 
 
 def main() -> None:
@@ -76,7 +135,7 @@ def main() -> None:
     listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.h", "*.cpp", "*.cu"]
     sources = list(filter(os.path.exists, subprocess.check_output(listing, text=True).splitlines()))
     if found := [fault for source in sources for fault in faults(source)]:
-        sys.exit("\n".join([*found, "MAY_USE in tools/check_includes.py says what each part may include."]))
+        sys.exit("\n".join([*found, "MAY_USE and LEVELS in tools/check_includes.py say what may be included."]))
     print(f"The includes of {len(sources)} files run the right way.")
 
 

@@ -1,24 +1,37 @@
 #include "tracer.h"
 
+#include "module/passes.h"
 #include "module/tree.h"
 #include "rules.h"
 
 namespace wick::nn::onnx {
+namespace {
+
+std::vector<SideInputsPtr> sidesOf(const Wire& wire) {
+  return wire.side != nullptr ? wire.side->trials : std::vector<SideInputsPtr>(wire.trials().size());
+}
+
+}  // namespace
 
 Tracer::Tracer(Module& root, OnnxRule usersRule)
     : graph{root.typeName()}, usersRule_(std::move(usersRule)), state_(root.stateDict()) {}
 
 Wire Tracer::trace(Module& module, const Wire& input) {
   std::vector<Value> results;
-  for (const Value& trial : input.trials()) {
-    results.push_back(module.predict(trial));
+  std::vector<SideInputsPtr> sides = sidesOf(input);
+  for (size_t i = 0; i < sides.size(); ++i) {
+    results.push_back(predictBeside(module, input.trials()[i], sides[i]));
     module.clearState();
   }
 
   enter(module);
   Wire output(results);
   try {
-    output = Wire(results, applyRule(module, input, output));
+    output = Wire(results, applyRule(module, layerInput(module, input), output));
+    if (sides[0] != nullptr) {
+      const bool isSame = input.side != nullptr && input.side->trials[0] == sides[0];
+      output.side = isSame ? input.side : std::make_shared<SideWire>(SideWire{sides, frames_.back().sideNames});
+    }
     output.requireOneForm();
   } catch (const Error& error) {
     // What follows a result that changes its form may fail for that alone.
@@ -26,7 +39,35 @@ Wire Tracer::trace(Module& module, const Wire& input) {
     lostForm_ = lostForm_ || !output.hasOneForm();
   }
   frames_.pop_back();
+  if (!frames_.empty() && output.side != nullptr && output.side != input.side)
+    frames_.back().sideNames = output.side->names;
   return output;
+}
+
+Wire Tracer::layerInput(const Module& module, const Wire& input) {
+  std::vector<SideInputsPtr> sides = sidesOf(input);
+  std::vector<Value> trials;
+  SideUse use;
+  for (size_t i = 0; i < sides.size(); ++i) {
+    use = meetSideInputs(module, *frames_[0].module, input.trials()[i], sides[i]);
+    trials.push_back(use.layerInput(input.trials()[i]));
+  }
+  Names names = input.names();
+  if (use.inputs == nullptr) {
+    Wire same = input;
+    if (sides[0] == nullptr) same.side = nullptr;
+    return same;
+  }
+  if (use.way == SideUse::Way::Received) {
+    names.insert(names.end(), input.side->names.begin(), input.side->names.end());
+    return Wire(trials, names);
+  }
+  const Names sideNames(names.begin() + 1, names.begin() + 1 + countTensors(use.inputs->entries));
+  frames_.back().sideNames = sideNames;
+  if (use.way == SideUse::Way::Brought) return Wire(trials, names);
+  Wire sequence(trials, {names[0]});
+  sequence.side = std::make_shared<SideWire>(SideWire{sides, sideNames});
+  return sequence;
 }
 
 void Tracer::enter(Module& module) {

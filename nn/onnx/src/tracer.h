@@ -33,12 +33,15 @@ class Tracer final : public OnnxBuilder {
  private:
   struct Frame {
     Module* module;
-    std::string key;  ///< in its parent
+    std::string key;       ///< in its parent
+    Names sideNames = {};  ///< of the latest side inputs that came in with it, or inside it
   };
 
   void enter(Module& module);
   /// The path of the module in hand, as an Error from a pass has it.
   std::string location() const;
+  /// With side inputs added or taken out, as the runtime gives it to the module in hand.
+  Wire layerInput(const Module& module, const Wire& input);
   Names applyRule(Module& module, const Wire& input, const Wire& output);
   /// From the path of the module in hand.
   Name freshName(std::string_view ending);

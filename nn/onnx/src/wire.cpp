@@ -27,7 +27,10 @@ Wire Wire::tableOf(const std::vector<Wire>& entries, size_t trials) {
     for (size_t i = 0; i < trials; ++i) tables[i].push_back(entry.trials_[i]);
     names.insert(names.end(), entry.names_.begin(), entry.names_.end());
   }
-  return Wire({tables.begin(), tables.end()}, names);
+  Wire table({tables.begin(), tables.end()}, names);
+  const auto agrees = [&](const Wire& entry) { return entry.side == entries[0].side; };
+  if (!entries.empty() && std::all_of(entries.begin(), entries.end(), agrees)) table.side = entries[0].side;
+  return table;
 }
 
 Wire Wire::map(const std::function<Value(const Value&)>& function, Names names) const {
@@ -52,7 +55,9 @@ void Wire::requireOneForm() const {
 Wire Wire::operator[](size_t i) const {
   auto from = names_.begin();
   for (size_t earlier = 0; earlier < i; ++earlier) from += countTensors(trials_[0][earlier]);
-  return map([&](const Value& table) { return table[i]; }, {from, from + countTensors(trials_[0][i])});
+  Wire entry = map([&](const Value& table) { return table[i]; }, {from, from + countTensors(trials_[0][i])});
+  entry.side = side;
+  return entry;
 }
 
 std::vector<Wire> Wire::tensors() const {

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "graph.h"
+#include "module/side_inputs.h"
 
 namespace wick::nn::onnx {
+
+struct SideWire;
 
 /// A tensor or a table in the graph, with what it held in each of a few trial runs. The first run has the example's
 /// sizes, and each other changes one free dimension. So a size that is the same in all of them is fixed.
@@ -40,11 +43,20 @@ class Wire {
   /// Throws unless it is fixed.
   int64_t size(int64_t dim) const;
 
+  /// The side inputs that travel with it, or null. The entries of a table have its own.
+  std::shared_ptr<const SideWire> side;
+
  private:
   const Tensor& first() const { return trials_[0].tensor(); }
 
   std::vector<Value> trials_;
   Names names_;
+};
+
+/// Lengths or a mask on their way to later layers. See module/side_inputs.h.
+struct SideWire {
+  std::vector<SideInputsPtr> trials;
+  Names names;
 };
 
 size_t countTensors(const Value& value);

@@ -162,6 +162,10 @@ Value forwardBeside(Module& child, const Value& input, SideInputsPtr& side, Fuse
   return runForward(child, input, {.side = &side, .fusion = fusion, .substitutes = substitutes});
 }
 
+Value predictBeside(Module& module, const Value& input, SideInputsPtr& side) {
+  return runForward(module, input, {.predict = true, .side = &side});
+}
+
 SideInputsPtr sideInputsOf(const Module& container) {
   const Call* call = Call::of(container);
   return call != nullptr ? call->side : nullptr;

@@ -24,6 +24,6 @@ struct SideInputs {
 WICK_EXPORT SideUse meetSideInputs(const Module& module, const Module& root, const Value& input, SideInputsPtr& side);
 
 /// Whether `input` is the table in which these came.
-WICK_EXPORT bool cameIn(const SideInputsPtr& side, const Value& input);
+bool cameIn(const SideInputsPtr& side, const Value& input);
 
 }  // namespace wick::nn

@@ -76,7 +76,6 @@ std::vector<NamedSlot> namedSlots(const Module& root) {
   const std::lock_guard lock(cellMutex());
   std::vector<NamedSlot> found;
   collect(root, "", found);
-  tieAliasedParameters(root);
   return found;
 }
 

@@ -160,3 +160,44 @@ TEST_CASE("share names what does not fit, and then ties nothing") {
   a.share(b, "bias", "gradBias");
   CHECK(a.gradBias.isSetTo(b.gradBias));
 }
+
+TEST_CASE("a tied weight takes one value twice, and refuses two") {
+  Sequential net = tiedNet();
+  TensorMap state = net.snapshot();
+  const TensorMap before = net.snapshot();
+  state["0.bias"].fill(kNaN);
+  state["2.bias"].fill(kNaN);
+  state["2.weight"] = state["2.weight"] + 1;
+  CHECK_ERROR(net.loadStateDict(state), "0.weight and 2.weight are tied");
+  CHECK_EQUAL(net.get<Linear>(0).bias, before.at("0.bias"));
+  state["0.weight"] = state["2.weight"].to(Device::cpu());
+  net.loadStateDict(state);
+  CHECK_EQUAL(net.get<Linear>(0).weight, before.at("0.weight") + 1);
+
+  Sequential views = ready(Sequential{Linear(3, 3), Linear(3, 1)});
+  views.get<Linear>(1).weight = views.get<Linear>(0).weight.narrow(0, 2, 1);
+  state = views.snapshot();
+  views.loadStateDict(state);
+  state["0.weight"][2].zero();
+  CHECK_ERROR(views.loadStateDict(state), "0.weight and 1.weight are tied");
+}
+
+TEST_CASE("getParameters never detaches a vector that another module gave") {
+  Sequential net = ready(Sequential{Linear(3, 3), Linear(3, 3), Linear(3, 3)});
+  net.get(2)->share(*net.get(0), "weight");
+  {
+    const Tensor own = net.get(1)->getParameters().first;
+    CHECK_ERROR(net.getParameters(), "another module's getParameters");
+  }
+  const Tensor flat = net.getParameters().first;
+  const Tensor part = net.get(1)->getParameters().first;
+  CHECK_ERROR(net.get(2)->getParameters(), "another module's getParameters");
+  flat.zero();
+  for (const auto& [path, tensor] : net.stateDict()) CHECK(norm(tensor).item() == 0);
+  CHECK(norm(part).item() == 0);
+
+  Sequential grown = smallNet();
+  const Tensor old = grown.getParameters().first;
+  grown.add(ready(Linear(2, 2)));
+  CHECK(grown.getParameters().first.size(0) == old.size(0) + 6);
+}

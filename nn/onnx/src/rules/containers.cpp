@@ -51,7 +51,7 @@ Wire graphOfModules(Graph& m, const Step& s) {
 }
 
 Names bottle(Bottle& m, const Step& s) {
-  if (s.x.rank() <= m.nInputDim) return s.tracer.trace(m.module(), s.x).names();
+  if (s.x.rank() <= m.nInputDim) return s.tracer.trace(m.module(), Wire(s.x.trials(), s.x.names())).names();
   const auto merge = [&](const Value& x) {
     Shape sizes(std::span(x.sizes().end() - m.nInputDim, x.sizes().end()));
     sizes[0] = -1;
