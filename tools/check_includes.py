@@ -33,6 +33,7 @@ MAY_USE = {
     "tests/": [*LIBRARY, "tests/", "<"],
     "tests/cuda/": [*LIBRARY, "tests/", "cuda/", "tensor/", "<"],  # the fake GPU lies below the back end
     "tests/tensor/": [*LIBRARY, "tests/", "tensor/src/", "<"],  # the sweeps read the kernels' constants
+    "tests/platform/": [*LIBRARY, "tests/", "tensor/src/core/", "<"],
     "tests/support/": [*LIBRARY, "tests/", "tensor/src/", "<"],
 }
 
@@ -48,18 +49,18 @@ PUBLIC_LEVELS = {
     "tensor/": {
         r"kernels/window.h": "core",
         r"kernels.*": "kernels",
-        r"tensor/files.h|detail/(file|json|loading|text|torch7).h": "files",
-        r"tensor.h|armadillo.h|tensor/(arithmetic|indexing|math|matmul|random|reductions).h": "ops",
+        r"tensor.h|tensor/files.h|detail/(file|json|loading|text|torch7).h": "files",
+        r"armadillo.h|detail/generator_scope.h|tensor/(arithmetic|indexing|math|matmul|random|reductions).h": "ops",
         r".*": "core",
     },
     "nn/": {
         r"nn/(module|fields|option|value|saved_pass|traits|criterion|recipe|model|checkpoint|initialization).h": "module",
         r"tape.h|tape/.*": "tape",
         r"nn/(container|containers|sequential|branches|decorators|graph).h": "containers",
-        r"nn/(.*criteri.*|losses|ctc).h": "criteria",
+        r"nn/(.*criteri.*|losses|ctc|classes).h": "criteria",
         r"optim/.*": "optim",
         r"data/.*": "data",
-        r"nn/(pytorch|imported_graph).h": "import",
+        r"nn/(pytorch|imported_graph|later_classes).h": "import",
         r"nn.h|training.h|nn/(all|jacobian|nan_watch|profile|summary).h": "inspect",
         r".*": "layers",
     },

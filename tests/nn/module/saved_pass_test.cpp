@@ -96,15 +96,15 @@ TEST_CASE("a saved pass follows its module through a move, and refuses one that 
 }
 
 TEST_CASE("a user's container runs its child twice, with fusion inside it") {
-  const auto block =
-      std::make_shared<Sequential>(Linear(3, 3, false), BatchNormalization(3), ReLU(), Linear(3, 3), Tanh());
+  const auto block = std::make_shared<Sequential>(SpatialConvolution(3, 3, 1, 1), SpatialBatchNormalization(3), ReLU(),
+                                                  Linear(2, 2), Tanh());
   Sequential net = ready(Sequential{Twice(block)});
-  const Tensor x = random({6, 3});
+  const Tensor x = random({2, 3, 2, 2});
   const JacobianReport report = checkJacobian(net, x);
   CHECK_MESSAGE(report.passed(), report);
   const Tensor y = net.forward(x);
   CHECK_ERROR(block->get(1)->output(), "fused");
-  net.predict(random({2, 3}));
+  net.predict(random({1, 3, 2, 2}));
   const Tensor fused = net.backward(x, y);
   net.keepOutputs();
   CHECK_CLOSE(net.forward(x), y);
@@ -159,7 +159,7 @@ TEST_CASE("WeightNorm trains its gain around a frozen layer") {
   const Tensor x = random({4, 3}), dy = random({4, 2});
   net.forward(x);
   net.backward(x, dy);
-  CHECK_CLOSE(net.gradG, sum(matmul(x, inner.weight.t()) * dy, 0) / net.g);
+  CHECK_CLOSE(net.gradG, sum(matmul(x, inner.weight.t()) * dy, 0) / sqrt(sum(inner.weight * inner.weight, 1)));
   CHECK(norm(inner.gradWeight).item() + norm(inner.gradBias).item() == 0);
   CHECK(!inner.isTrainable());
 }
