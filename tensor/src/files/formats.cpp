@@ -73,11 +73,11 @@ Format formatByContent(const std::filesystem::path& path) {
     constexpr std::string_view kMagicNumber = "\x6C\xFC\x9C\x46\xF9\x20\x6A\xA8\x50\x19";
     return start.find(kMagicNumber) != start.npos ? Format::OldPyTorch : Format::Pickle;
   }
-  const size_t first = start.find_first_not_of("\xEF\xBB\xBF\xFF\xFE\0 \t\r\n"sv);
-  if (first == start.npos || start[first] != '{') return Format::Unknown;
+  if (start.find('{') == start.npos) return Format::Unknown;
   std::string text = file.read(0, std::min(file.size(), kLongestShardIndex));
   std::erase(text, '\0');  // of UTF-16
-  return text.find("weight_map") != text.npos ? Format::ShardIndex : Format::Json;
+  if (text.find("\"weight_map\"") != text.npos) return Format::ShardIndex;
+  return text.find_first_not_of("\xEF\xBB\xBF\xFF\xFE \t\r\n") == text.find('{') ? Format::Json : Format::Unknown;
 }
 
 }  // namespace

@@ -155,7 +155,7 @@ class PyTorchReader {
   }
 
   detail::Json asJson(const Object& object) {
-    charge(sizeof(detail::Json) + object.text.size());
+    charge(sizeof(detail::Json) + 6 * object.text.size());  // an escape has six characters
     switch (object.kind) {
       case Kind::None: return nullptr;
       case Kind::Flag: return object.integer != 0;

@@ -80,7 +80,8 @@ detail::StoredTensors detail::openSafetensors(const std::filesystem::path& path,
   require(file.size() > sizeof(length), "it is truncated: it has only ", file.size(), " bytes");
   file.read(0, &length, sizeof(length));
   file.read(sizeof(length), opening.data(), 1);
-  require(opening[0] == '{', "it is not a safetensors, NumPy or Torch7 file, nor one from PyTorch");
+  require(opening[0] == '{' && length <= UINT32_MAX,
+          "it is not a safetensors, NumPy or Torch7 file, nor one from PyTorch");
   require(length <= file.size() - sizeof(length), "it is truncated: its header should have ", length,
           " bytes, but the file has ", file.size());
   require(length <= kLongestHeader, "its header has ", length, " bytes, and the limit is ", kLongestHeader);

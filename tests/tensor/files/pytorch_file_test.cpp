@@ -2,6 +2,10 @@
 #include "support/support.h"
 #include "tensor/files/archive.h"
 
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 using namespace test;
 using namespace std::string_literals;
 
@@ -192,6 +196,8 @@ TEST_CASE("an index names files in its own folder, which have its tensors") {
     CHECK_ERROR(load(path), "index", "leaves the folder");
   }
   CHECK_ERROR(load("sub/inside\\u0000"), "not the name of a file");
+  writeFile(folder / "commented", "// a note\n{\"weight_map\": {}}");
+  CHECK_ERROR(loadTensors(folder / "commented"), "not valid JSON", "line 1");
   CHECK_ERROR(load("absent"), "\"absent\"", "No such file");
   CHECK_ERROR(load("index"), "an index itself");
   CHECK_ERROR(load("sub/inside", "v"), "shard \"sub/inside\"", "lacks tensor \"v\"");
@@ -205,4 +211,33 @@ TEST_CASE("sharded weights are read from Hugging Face's cache, where each file i
   std::filesystem::create_symlink("../../blobs/a", folder / "snapshots/1/shard");
   std::filesystem::create_symlink("../../blobs/b", folder / "snapshots/1/index");
   CHECK(loadTensors(folder / "snapshots/1/index").at("w").item() == 3);
+}
+
+TEST_SUITE_BEGIN("fork");
+
+TEST_CASE("a hostile PyTorch file is refused within a second of processor time and 1 GiB") {
+  const TemporaryFolder folder;
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {pyTorchArchive("]q\1h\1a"), "cycle"},
+      {pyTorchArchive("]" + repeatedText("q\1h\1\x86", 60)), "far more entries"},
+      {pyTorchArchive(pickledTensor({1LL << 40}, {1})), "outside its storage"},
+      {pyTorchArchive(pickledTensor({1LL << 40}, {0})), "far more than the file holds"},
+      {pyTorchArchive("cmath\nsqrt\n"), "math.sqrt"},
+      {R"({"weight_map": {"w": "../w"}})", "leaves the folder"}};
+  for (const auto& hostile : cases) {
+    CAPTURE(hostile.second);
+    writeFile(folder / "bad", hostile.first);
+    const pid_t child = fork();
+    if (child == 0) {
+      // The tests before this one have left address space in use.
+      const rlim_t bytes = std::stoull(readFile("/proc/self/statm")) * getpagesize() + (rlim_t{1} << 30);
+      const rlimit memory{bytes, bytes};
+      const rlimit seconds{1, 1};
+      const bool capped = setrlimit(RLIMIT_AS, &memory) == 0 && setrlimit(RLIMIT_CPU, &seconds) == 0;
+      _exit(capped && errorMismatch([&] { loadTensors(folder / "bad"); }, {hostile.second}).empty() ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    CHECK(status == 0);
+  }
 }
