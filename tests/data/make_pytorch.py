@@ -33,7 +33,8 @@ extras = {"size": torch.Size([2, 3]), "dtype": torch.float16, "device": torch.de
 training = {"model": state, "optimizer": optimizer.state_dict(), "schedule": schedule.state_dict()}
 torch.save({**training, **plain, **extras}, folder / "checkpoint.pt")
 
-names = "float16 bfloat16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool".split()
+floats = ["float16", "bfloat16", "float32", "float64"]
+names = [*floats, *(f"{kind}{bits}" for kind in ["int", "uint"] for bits in [8, 16, 32, 64]), "bool"]
 signs = {name: 1 if name[0] == "u" else -1 for name in names}
 types = {name: (torch.tensor([0, 1, 100]) * sign).to(getattr(torch, name)) for name, sign in signs.items()}
 torch.save(types, folder / "dtypes.pt")
