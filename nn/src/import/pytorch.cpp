@@ -1,5 +1,7 @@
 #include "module/tree.h"
 
+#include <wick/detail/loading.h>
+#include <wick/detail/storage.h>
 #include <wick/nn/pytorch.h>
 
 #include <algorithm>
@@ -29,6 +31,41 @@ std::string renamedKey(const std::string& name, const std::map<std::string, std:
   if (rest.starts_with('.')) rest.erase(0, 1);
   const std::string_view path = withoutLastDot(rule->second);
   return message(path, path.empty() || rest.empty() ? "" : ".", rest);
+}
+
+/// A tensor of a file that is read only when it is copied into its slot, so that few are in memory at a time.
+struct Deferred {
+  NamedSlot slot;
+  wick::detail::StoredTensor stored;
+};
+
+/// The state dict of a file. Where a tensor fits a slot as it is, and no check needs its values, the module's own
+/// tensor takes its place and it goes into `deferred`.
+TensorMap readState(const std::filesystem::path& path, const Module& module, const PyTorchOptions& options,
+                    std::vector<Deferred>& deferred) {
+  std::map<std::string, NamedSlot> slots;
+  std::map<const void*, int> users;
+  for (const NamedSlot& slot : namedSlots(module)) {
+    slots.emplace(slot.path, slot);
+    ++users[addressOf(slot.value())];
+  }
+  Metadata metadata;
+  TensorMap state;
+  for (const auto& [name, stored] : wick::detail::openTensors(path, metadata)) {
+    if (anyPrefixCovers(options.ignore, name)) continue;
+    const auto found = slots.find(renamedKey(name, options.rename));
+    const Tensor own = found == slots.end() ? Tensor() : found->second.value();
+    const bool defers = own.defined() && !options.adapt && !anyPrefixCovers(options.keep, found->first) &&
+                        users[addressOf(own)] == 1 && own.sizes() == stored.sizes &&
+                        isFloating(own.dtype()) == isFloating(stored.dtype);
+    state[name] = defers ? own : stored.read();
+    if (defers) deferred.push_back({found->second, stored});
+  }
+  // A damaged file must change nothing.
+  for (const Deferred& later : deferred) {
+    if (later.stored.mayBeRefused) later.stored.read();
+  }
+  return state;
 }
 
 }  // namespace
@@ -80,22 +117,15 @@ void loadPyTorch(Module& module, const TensorMap& state, const PyTorchOptions& o
 }
 
 void loadPyTorch(Module& module, const std::filesystem::path& path, const PyTorchOptions& options) {
-  TensorMap state;
-  try {
-    state = loadTensors(path);
-  } catch (const Error& error) {
-    const std::string ending = path.extension().string();
-    std::error_code ignored;
-    const bool pickled = (ending == ".pt" || ending == ".pth" || ending == ".bin" || ending == ".ckpt") &&
-                         std::filesystem::is_regular_file(path, ignored);
-    fail(error.what(),
-         pickled ? ". wick does not read what torch.save writes: use safetensors.torch.save_file in Python." : "");
-  }
-  try {
+  std::vector<Deferred> deferred;
+  const TensorMap state = wick::detail::readingFile(path, [&] { return readState(path, module, options, deferred); });
+  const auto load = [&] {
     loadPyTorch(module, state, options);
-  } catch (const Error& error) {
-    fail("cannot load ", path.string(), ": ", error.what());
-  }
+    for (const auto& [slot, stored] : deferred) {
+      slot.value().copy(slot.module->fromPyTorchLayout(slot.slot->name, stored.read()));
+    }
+  };
+  wick::detail::readingFile(path, load, "load");
 }
 
 }  // namespace wick::nn

@@ -263,7 +263,7 @@ class PyTorchReader {
     storage->begin = std::min(storage->begin, offset);
     storage->end = std::max(storage->end, offset + reach);
     ++storage->views;
-    return {sizes, dtype, [=] { return storage->read().asStrided(sizes, strides, offset - storage->begin); }};
+    return {sizes, dtype, [=] { return storage->read().asStrided(sizes, strides, offset - storage->begin); }, true};
   }
 
   std::shared_ptr<PyTorchStorage> storageFor(std::string_view key, const StoredType& type) {

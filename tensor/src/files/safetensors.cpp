@@ -111,9 +111,10 @@ detail::StoredTensors detail::openSafetensors(const std::filesystem::path& path,
 
   StoredTensors tensors;
   for (const Entry& entry : entries) {
-    tensors[entry.name] = {entry.sizes, entry.type.dtype(), [shared, entry, start] {
-                             return readElements(shared->from(start + entry.begin), entry.type, entry.sizes);
-                           }};
+    tensors[entry.name] = {
+        entry.sizes, entry.type.dtype(),
+        [shared, entry, start] { return readElements(shared->from(start + entry.begin), entry.type, entry.sizes); },
+        entry.type.kind == StoredType::Kind::Unsigned && entry.type.bytes == 8};
   }
   return tensors;
 }

@@ -58,7 +58,8 @@ void addShard(const std::filesystem::path& path, const Shard& shard, detail::Sto
   for (const auto& [name, stored] : tensors) {
     if (shard.names.contains(name)) {
       all[name] = {stored.sizes, stored.dtype,
-                   [read = stored.read, spelling = shard.spelling] { return readingShard(spelling, read); }};
+                   [read = stored.read, spelling = shard.spelling] { return readingShard(spelling, read); },
+                   stored.mayBeRefused};
     } else {
       metadata[detail::kSkippedPrefix + name] = "the index does not list it for " + shard.spelling;
     }

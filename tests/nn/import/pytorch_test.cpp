@@ -93,11 +93,46 @@ TEST_CASE("Conv1d's filters load into TemporalConvolution") {
   CHECK_EQUAL(layer.forward(frames).tensor()[0][0], sum(filters[0] * frames.t()));
 }
 
-TEST_CASE("a pickle is refused with what to do") {
+TEST_CASE("a network that is loaded from any of PyTorch's files gives PyTorch's output") {
+  const std::filesystem::path data = std::filesystem::path(WICK_TESTS_DIR) / "data/pytorch";
+  const TensorMap expected = loadTensors(data / "expected.safetensors");
+  const auto gives = [&](const char* file, const nn::PyTorchOptions& options = {}) {
+    nn::Sequential net{nn::Linear(2, 3), nn::BatchNormalization(3), nn::Linear(3, 1)};
+    net.to(device());
+    nn::loadPyTorch(net, data / file, options);
+    CHECK_CLOSE(net.predict(expected.at("input").to(device())), expected.at("output"));
+  };
+  gives("state.pth");
+  gives("state.pth", {.adapt = [](std::string& /*path*/, Tensor& x) { x = x.clone(); }});
+  gives("checkpoint.pt", {.rename = {{"model", ""}}, .ignore = {"optimizer"}});
+  gives("bin/pytorch_model.bin.index.json");
+  gives("safetensors/model.safetensors.index.json");
+  CHECK_ERROR(gives("older.pth"), "older.pth", "older format", "Save it again");
+}
+
+TEST_CASE("a PyTorch file that is damaged, or does not fit, changes nothing") {
+  const std::filesystem::path path = std::filesystem::path(WICK_TESTS_DIR) / "data/pytorch/state.pth";
   const TemporaryFolder folder;
-  writeFile(folder / "model.pth", "PK\x03\x04 and so on");
-  nn::Sequential net = torchLikeNet();
-  CHECK_ERROR(nn::loadPyTorch(net, folder / "model.pth"), "model.pth", "safetensors.torch.save_file");
+  std::string bytes = readFile(path);
+  const Tensor last = loadTensors(path).at("2.weight");
+  bytes.at(bytes.find(reinterpret_cast<const char*>(last.data<float>()), 0, 3 * sizeof(float))) ^= 1;
+  writeFile(folder / "damaged", bytes);
+  nn::Sequential net{nn::Linear(2, 3), nn::BatchNormalization(3), nn::Linear(3, 1)};
+  const TensorMap before = net.snapshot();
+  CHECK_ERROR(nn::loadPyTorch(net, folder / "damaged"), "damaged", "checksum");
+  CHECK_ERROR(nn::loadPyTorch(net, path, {.ignore = {"2.bias"}}), "missing: 2.bias");
+  for (const auto& [name, x] : net.stateDict()) CHECK_EQUAL(x, before.at(name));
+}
+
+TEST_CASE("a file's tensors for one tied weight must agree") {
+  const TemporaryFolder folder;
+  nn::Sequential net{nn::Linear(1, 1).noBias(), nn::Linear(1, 1).noBias()};
+  net.get<nn::Linear>(1).share(net.get<nn::Linear>(0));
+  saveTensors({{"0.weight", ones({1, 1})}, {"1.weight", zeros({1, 1})}}, folder / "t");
+  CHECK_ERROR(nn::loadPyTorch(net, folder / "t"), "0.weight", "1.weight");
+  saveTensors({{"1.weight", full({1, 1}, 3)}}, folder / "t");
+  nn::loadPyTorch(net, folder / "t");
+  CHECK(net.stateDict().at("0.weight").item() == 3);
 }
 
 TEST_SUITE_END();

@@ -1,4 +1,4 @@
-// Weights that PyTorch saved as safetensors.
+// Weights from PyTorch.
 #pragma once
 
 #include <wick/nn/module.h>
@@ -20,7 +20,7 @@ struct PyTorchOptions {
 /// Copies a state dict into the module, in the module's dtypes. `num_batches_tracked` is ignored, and of tied tensors
 /// one is enough. If a key is missing, unexpected or misshapen, it lists them all and changes nothing.
 WICK_EXPORT void loadPyTorch(Module& module, const TensorMap& state, const PyTorchOptions& options = {});
-/// From a safetensors file.
+/// From any file that `loadTensors` reads: safetensors, what torch.save writes, or the index of sharded weights.
 WICK_EXPORT void loadPyTorch(Module& module, const std::filesystem::path& path, const PyTorchOptions& options = {});
 
 }  // namespace wick::nn

@@ -52,13 +52,14 @@ struct StoredTensor {
   Shape sizes;
   DType dtype;
   std::function<Tensor()> read;
+  bool mayBeRefused = false;  ///< `read` checks its values, as against a checksum
 };
 using StoredTensors = std::map<std::string, StoredTensor>;
 
 /// Reads and checks the header of a safetensors file, which stays open for the tensors.
 StoredTensors openSafetensors(const std::filesystem::path& path, Metadata& metadata);
 /// The same for any file that `loadTensors` takes, except that NumPy's and Torch7's are read at once.
-StoredTensors openTensors(const std::filesystem::path& path, Metadata& metadata);
+WICK_EXPORT StoredTensors openTensors(const std::filesystem::path& path, Metadata& metadata);
 
 /// While it lives, this thread's new CPU tensors are zeros that take no memory until they are written to, and nothing
 /// is drawn from the default generator into them.
