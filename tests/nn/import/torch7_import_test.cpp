@@ -456,6 +456,110 @@ TEST_CASE("each module that wick shares with torch/nn is imported with Torch7's 
   for (std::string name; names >> name;) CHECK_MESSAGE(check.hasSeen(name), name, " needs an import test");
 }
 
+TEST_CASE("Torch7's CMul and CAdd expand a weight of the input's rank") {
+  ImportChecker check;
+  const auto pairs = [&](const Shape& weightSizes, const Shape& inputSizes, const Shape& seenAs) {
+    const Tensor w = draws(weightSizes);
+    const Tensor x = draws(inputSizes);
+    const ModulePtr product = check.gives(luaModule("CMul", {{"weight", w}}), x, x * w.view(seenAs));
+    CHECK_CLOSE(product->gradDict().at("weight"), sumTo(x * x * w.view(seenAs), seenAs).view(weightSizes));
+    check.gives(luaModule("CAdd", {{"bias", w}}), x, x + w.view(seenAs));
+  };
+  pairs({4, 1, 1}, {4, 2, 2}, {4, 1, 1});
+  pairs({5, 1}, {5, 5}, {5, 1});
+  pairs({2, 1, 3}, {2, 2, 3}, {2, 1, 3});
+  pairs({4, 1, 1}, {4, 4}, {4});
+  pairs({5, 1}, {1, 5}, {5});
+}
+
+TEST_CASE("an older Torch7 field counts only where the Lua class reads it") {
+  ImportChecker check;
+  const Tensor x = draws({2, 2, 5, 5});
+  const LuaFields window = luaFields("kW kH dW dH padW padH padding", {3, 3, 1, 1, 1, 1, 0});
+  const LuaFields planes = window + luaFields("nInputPlane nOutputPlane dilationW dilationH", {2, 3, 1, 1});
+  check.learned("SpatialConvolution", planes, SpatialConvolution(2, 3, 3, 3), x);
+  check.learned("cudnn.SpatialConvolution", planes, SpatialConvolution(2, 3, 3, 3, 1, 1, 1, 1), x);
+  check.learned("SpatialDilatedConvolution", planes, SpatialDilatedConvolution(2, 3, 3, 3, 1, 1, 1, 1, 1, 1), x);
+  for (const std::string package : {"nn.", "cudnn."}) {
+    check.learned(package + "SpatialFullConvolution", planes, SpatialFullConvolution(2, 3, 3, 3, 1, 1, 1, 1), x);
+    check.equals(luaModule(package + "SpatialMaxPooling", window), SpatialMaxPooling(3, 3, 1, 1, 1, 1), x);
+    check.equals(luaModule(package + "SpatialAveragePooling", window + LuaFields{{"divide", true}}),
+                 SpatialAveragePooling(3, 3, 1, 1), x);
+    check.equals(luaModule(package + "SpatialCrossMapLRN", luaFields("size alpha beta k K", {3, 0.5, 0.6, 1, 2})),
+                 SpatialCrossMapLRN(3, 0.5, 0.6, package == "nn." ? 1 : 2), x);
+  }
+  const LuaFields box = luaFields("kT kW kH dT dW dH padT padW padH ceil_mode", {2, 2, 2, 2, 2, 2, 1, 1, 1, true});
+  check.equals(luaModule("VolumetricAveragePooling", box), VolumetricAveragePooling(2, 2, 2, 2, 2, 2), x);
+}
+
+TEST_CASE("Torch7's batch normalisation takes one sample in evaluation") {
+  ImportChecker check;
+  const Tensor mean = draws({3});
+  const LuaFields fields = luaFields("running_mean running_var eps", {mean, onesLike(mean) * 3, 1});
+  for (const auto& [name, sizes, planes] : {std::tuple("BatchNormalization", Shape{3}, Shape{3}),
+                                            {"SpatialBatchNormalization", {3, 3, 2}, {3, 1, 1}},
+                                            {"VolumetricBatchNormalization", {3, 3, 1, 2}, {3, 1, 1, 1}}}) {
+    const Tensor x = draws(sizes);
+    const Tensor y = (x - mean.view(planes)) / 2;
+    CHECK_CLOSE(check.gives(luaModule(name, fields, 2), x, y)->gradInput(), y / 2);
+  }
+}
+
+TEST_CASE("a Torch7 in-place module changes what others read afterwards") {
+  ImportChecker check;
+  const Tensor x = draws({3, 4});
+  const Tensor w = draws({4, 4});
+  const Tensor b = draws({4});
+  const auto inPlace = [](const std::string& name, const LuaFields& fields = {}) {
+    return luaModule(name, fields + LuaFields{{"inplace", true}});
+  };
+  const auto chain = [](const std::vector<Lua>& modules) { return luaContainer("Sequential", modules); };
+  const auto fork = [](const std::vector<Lua>& modules) { return luaContainer("ConcatTable", modules); };
+  const auto added = [&](const std::vector<Lua>& branches) { return chain({fork(branches), luaModule("CAddTable")}); };
+  const Lua identity = luaModule("Identity");
+  const Lua rectify = inPlace("ReLU");
+  const Lua twice = inPlace("MulConstant", {{"constant_scalar", 2}});
+  const Lua linear = luaLinear(w, b);
+  const Lua branch = chain({rectify, linear});
+  const auto affine = [&](const Tensor& input) { return matmul(input, w.t()) + b; };
+
+  const Tensor y = affine(relu(x)) + relu(x);
+  CHECK_CLOSE(check.gives(added({branch, identity}), x, y)->gradInput(), where(x > 0, matmul(y, w) + y, zerosLike(x)));
+  check.gives(added({identity, branch}), x, y);
+  check.gives(added({branch, luaTimes(3)}), x, affine(relu(x)) + relu(x) * 3);
+  check.gives(added({luaTimes(3), branch}), x, affine(relu(x)) + x * 3);
+  check.gives(added({luaModule("Copy"), branch}), x, affine(relu(x)) + x);
+  check.gives(added({twice, twice, identity}), x, x * 12);
+  check.gives(added({added({twice, identity}), identity}), x, x * 6);
+  check.gives(added({inPlace("cudnn.Tanh"), identity}), x, tanh(x) * 2);
+  check.gives(added({inPlace("Tanh"), identity}), x, tanh(x) + x);
+  check.gives(fork({inPlace("AddConstant", {{"constant_scalar", b}}), identity}), x, Table{x + b, x + b});
+  check.gives(fork({chain({fork({identity, linear}), inPlace("CAddTable")}), luaTimes(3)}), x,
+              Table{x + affine(x), (x + affine(x)) * 3});
+  check.gives(luaContainer("Concat", {identity, branch}, {{"dimension", 2}}), x, cat({relu(x), affine(relu(x))}, 1));
+  check.gives(chain({fork({identity, identity}), luaContainer("ParallelTable", {linear, twice})}), x,
+              Table{affine(x), x * 2});
+  check.gives(chain({fork({identity, identity}), luaContainer("ParallelTable", {twice, linear})}), x,
+              Table{x * 2, affine(x * 2)});
+  check.gives(fork({chain({luaModule("View", {{"size", Lua::longStorage({12})}}), twice}), identity}), x,
+              Table{x.view({12}) * 2, x * 2});
+  const Lua first = luaModule("SelectTable", {{"index", 1}});
+  check.gives(fork({chain({first, twice}), first, luaModule("SelectTable", {{"index", 2}})}), Table{x, w},
+              Table{x * 2, x * 2, w});
+
+  // Only the container that needs it becomes a Graph, and what is tied stays so.
+  const ModulePtr net =
+      check.gives(chain({linear, added({branch, identity})}), x, affine(relu(affine(x))) + relu(affine(x)));
+  CHECK(net->parameters().first.size() == 2);
+  CHECK(net->stateDict().contains("1.0.1.weight"));
+  CHECK(describe(*importBytes(added({chain({linear, rectify}), identity}).binary())).find("Graph") ==
+        std::string::npos);
+
+  const Lua slices = chain({luaModule("SplitTable", {{"dimension", 1}}), first, twice});
+  CHECK_ERROR(importBytes(fork({slices, identity}).binary()), "in-place module overwrites a part");
+  CHECK_ERROR(importBytes(chain({twice, chain(std::vector<Lua>(60, fork({identity, identity})))}).binary()), "too large");
+}
+
 TEST_CASE("shared Torch7 weights stay tied, and those of one flat storage stay apart") {
   const Lua flat = Lua::storage("Cuda", arange(6));
   const auto linear = [&](int64_t offset) {

@@ -1,11 +1,13 @@
 #include "import/torch7/import.h"
 
+#include "import/torch7/in_place.h"
 #include "import/torch7/rules.h"
 
 #include <wick/detail/text.h>
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace wick::nn::torch7 {
 namespace {
@@ -40,7 +42,12 @@ LuaValue findNetwork(const LuaValue& root) {
 class Importer {
  public:
   explicit Importer(const File& file) : file_(file) {
-    model_.description = describeAt({findNetwork(file.root())}, "", "").dump();
+    Json description = describeAt({findNetwork(file.root())}, "", "");
+    if (overwrites_) wireInPlace(description);
+    std::map<std::string, std::string> prefixes;
+    takeNotes(description, "", prefixes);
+    moveState(prefixes);
+    model_.description = description.dump();
     model_.reshapes = true;
   }
 
@@ -63,6 +70,8 @@ class Importer {
     const Draft draft = draftAt(child, path, prefix);
 
     Json description = draft.description;
+    if (!draft.state.empty()) description[kStatePrefix] = prefix;
+    overwrites_ = overwrites_ || description.contains(kOverwrites);
     enclosing_.push_back(child.module.object);
     for (size_t i = 0; i < draft.children.size(); ++i) {
       description["modules"].push_back(
@@ -98,6 +107,24 @@ class Importer {
             path, ", the parameters claim far more than the file holds");
   }
 
+  /// Takes the notes out of a description, and gives the prefix that each one in them has become.
+  static void takeNotes(Json& module, const std::string& prefix, std::map<std::string, std::string>& prefixes) {
+    if (module.contains(kStatePrefix)) prefixes[module[kStatePrefix]] = prefix;
+    for (const char* note : {kOverwrites, kCopies, kStatePrefix}) module.erase(note);
+    for (size_t i = 0; module.contains("modules") && i < module["modules"].size(); ++i) {
+      takeNotes(module["modules"][i], message(prefix, i, "."), prefixes);
+    }
+  }
+
+  void moveState(const std::map<std::string, std::string>& prefixes) {
+    const auto moved = [&](const std::string& path) {
+      const size_t name = path.rfind('.') + 1;
+      return prefixes.at(path.substr(0, name)) + path.substr(name);
+    };
+    for (const auto& [path, stored] : std::exchange(model_.state, {})) model_.state[moved(path)] = stored;
+    for (const auto& [path, first] : std::exchange(model_.ties, {})) model_.ties[moved(path)] = moved(first);
+  }
+
   const File& file_;
   StoredModel model_;
   std::vector<const void*> enclosing_;
@@ -107,6 +134,7 @@ class Importer {
   uint64_t elements_ = 0;
   uint64_t distinctElements_ = 0;
   bool allFloat64_ = true;
+  bool overwrites_ = false;
 };
 
 }  // namespace

@@ -2,12 +2,14 @@
 #include "import/torch7/rules.h"
 
 #include "import/torch7/graphs.h"
+#include "import/torch7/in_place.h"
 
 #include <wick/detail/text.h>
 #include <wick/tensor/arithmetic.h>
 #include <wick/tensor/factories.h>
 #include <wick/tensor/reductions.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace wick::nn::torch7 {
@@ -23,6 +25,7 @@ namespace {
 ///     +weight         the tensor, if it is there
 ///     !maxNorm        the module is refused if this field is set
 ///     modules         its children
+///     inplace         it overwrites its input if this field is set
 struct Rule {
   std::string_view classes;
   std::string_view type;
@@ -74,6 +77,8 @@ void applyWord(std::string_view word, const Source& module, Draft& draft) {
     require(!module.has(key), "it uses \"", key, "\", which wick's does not have");
   } else if (mark == '+') {
     if (!draft.state.contains(key) && module.findTensor(key)) draft.state[key] = pieceOf(module, key);
+  } else if (key == "inplace") {
+    if (module.has(key)) draft.description[kOverwrites] = true;
   } else if (key == "modules") {
     for (const LuaValue& child : module.list(key)) draft.children.push_back({child});
   } else {
@@ -105,10 +110,13 @@ void finishAdd(const Source& module, Draft& draft) {
 void finishAddConstant(const Source& module, Draft& draft) {
   if (module["constant_scalar"].kind != LuaValue::Kind::Tensor) return applyWord("constant_scalar", module, draft);
   const Piece& bias = draft.state["bias"] = pieceOf(module, "constant_scalar");
-  draft.description = {{"type", "CAdd"}, {"size", shapeAsJson(bias.stored.sizes)}};
+  draft.description.update({{"type", "CAdd"}, {"size", shapeAsJson(bias.stored.sizes)}});
 }
 
 void finishAveragePooling(const Source& module, Draft& draft) {
+  if (module["ceil_mode"].kind == LuaValue::Kind::Nil) {
+    draft.description.update({{"padW", 0}, {"padH", 0}, {"count_include_pad", true}});
+  }
   if (module.className().starts_with("cudnn.")) draft.description.erase("count_include_pad");
   if (module.className().starts_with("cudnn.") || module.has("divide")) return;
   followBy(draft,
@@ -121,6 +129,17 @@ void finishBatchNormalization(const Source& module, Draft& draft) {
   const double eps = module.number("eps");
   transform(draft.state["running_var"] = pieceOf(module, "running_std"), "variance",
             [eps](const Tensor& x) { return pow(x.to(DType::Float64), -2) - eps; });
+}
+
+/// Torch7's rule differs from wick's only for a weight that expands along some dimension, but not along the first.
+void finishComponentwise(const Source& /*module*/, Draft& draft) {
+  const std::vector<int64_t> size = draft.description["size"];
+  if (size[0] > 1 && std::count(size.begin(), size.end(), 1) > 0) draft.description["expandFirst"] = true;
+}
+
+/// One that has nothing to convert replaces its own method, and passes its input on.
+void finishCopy(const Source& module, Draft& draft) {
+  if (!module.has("updateOutput")) draft.description[kCopies] = true;
 }
 
 /// Torch7 has the multiplier first, and wick the input's plane.
@@ -218,14 +237,17 @@ void finishWeightNorm(const Source& module, Draft& draft) {
 std::vector<Rule> makeRules() {
   const std::string learned = "+weight +bias bias=bias? ";
   const std::string planes = learned + "nInputPlane nOutputPlane groups ";
-  const std::string image = "kW kH dW dH padW=padding|padW|0 padH=padding|padH|0 ";
-  const std::string volume = "kT kW kH dT dW dH padT=padT|pT|0 padW=padW|pW|0 padH=padH|pH|0 ";
+  const std::string image = "kW kH dW dH padW=padW|0 padH=padH|0 ";
+  // Only three classes of nn read the older field. cudnn.convert leaves it beside padW, where it means nothing.
+  const std::string olderImage = "kW kH dW dH padW=padding|padW|0 padH=padding|padH|0 ";
+  const std::string volume = "kT kW kH dT dW dH padT=padT|0 padW=padW|0 padH=padH|0 ";
   return {
-      {"Abs CAddTable CDivTable CMaxTable CMinTable CMulTable CSubTable Contiguous CosineDistance DotProduct Exp "
-       "FlattenTable Identity Log LogSigmoid ReLU ReLU6 Sigmoid SoftSign SpatialLogSoftMax SpatialSoftMax Sqrt Square "
-       "Tanh TanhShrink",
+      {"Abs CDivTable CMaxTable CMinTable CMulTable CSubTable Contiguous CosineDistance DotProduct Exp FlattenTable "
+       "Identity Log LogSigmoid Sigmoid SoftSign SpatialLogSoftMax SpatialSoftMax Sqrt Square Tanh TanhShrink",
        ""},
-      {"Copy PrintSize", "Identity"},
+      {"CAddTable ReLU ReLU6 cudnn.Sigmoid cudnn.Tanh", "", "inplace"},
+      {"Copy", "Identity", "", finishCopy},
+      {"PrintSize", "Identity"},
 
       {"Sequential", "", "modules", wireUnpooling},
       {"Maxout SpatialLPPooling", "Sequential", "modules"},
@@ -243,26 +265,30 @@ std::vector<Rule> makeRules() {
       {"Cosine", "", "+weight inputSize=weight.1 outputSize=weight.0"},
       {"Euclidean", "", "+weight inputSize=weight.0 outputSize=weight.1"},
       {"Add", "", "+bias inputSize=bias.0 scalar", finishAdd},
-      {"CAdd", "", "+bias size=bias.*"},
+      {"CAdd", "", "+bias size=bias.*", finishComponentwise},
       {"Mul", "", "+weight"},
-      {"CMul", "", "+weight size=weight.*"},
+      {"CMul", "", "+weight size=weight.*", finishComponentwise},
       {"LookupTable", "", "+weight nIndex=weight.0 nOutput=weight.1 !maxNorm", finishLookupTable},
       {"OneHot", "", "outputSize", finishOneHot},
 
-      {"SpatialConvolution SpatialConvolutionMM", "SpatialConvolution", planes + image},
+      {"SpatialConvolution SpatialConvolutionMM", "SpatialConvolution", planes + olderImage},
+      {"cudnn.SpatialConvolution", "", planes + image},
       {"SpatialDilatedConvolution", "", planes + image + "dilationW dilationH"},
       {"SpatialFullConvolution", "", planes + image + "adjW adjH"},
-      {"SpatialDepthWiseConvolution", "", learned + image + "nInputPlane multiplier=nOutputPlane", finishDepthWise},
+      {"SpatialDepthWiseConvolution", "", learned + olderImage + "nInputPlane multiplier=nOutputPlane",
+       finishDepthWise},
       {"SpatialConvolutionLocal", "", image + "+weight +bias nInputPlane nOutputPlane iW iH"},
       {"VolumetricConvolution", "", planes + volume},
       {"VolumetricDilatedConvolution", "", planes + volume + "dilationT dilationW dilationH"},
-      {"VolumetricFullConvolution", "", planes + volume + "adjT adjW adjH", finishFullVolume},
+      {"VolumetricFullConvolution", "", planes + volume + "padT=padT|pT padW=padW|pW padH=padH|pH adjT adjW adjH",
+       finishFullVolume},
       {"cudnn.TemporalConvolution", "", learned + "inputFrameSize outputFrameSize kW=kH dW=dH padW=padH"},
       {"TemporalConvolution", "", learned + "inputFrameSize outputFrameSize kW dW"},
 
       {"SpatialMaxPooling", "", image + "ceil_mode"},
       {"SpatialAveragePooling", "", image + "ceil_mode count_include_pad", finishAveragePooling},
-      {"VolumetricMaxPooling VolumetricAveragePooling", "", volume + "ceil_mode"},
+      {"VolumetricAveragePooling", "", "kT kW kH dT dW dH"},
+      {"VolumetricMaxPooling cudnn.VolumetricAveragePooling", "", volume + "ceil_mode"},
       {"TemporalMaxPooling", "", "kW dW"},
       {"SpatialAdaptiveAveragePooling SpatialAdaptiveMaxPooling", "", "W H"},
       {"SpatialZeroPadding SpatialReflectionPadding SpatialReplicationPadding", "", "pad_l pad_r pad_t pad_b"},
@@ -274,8 +300,9 @@ std::vector<Rule> makeRules() {
        "+weight +bias +running_mean +running_var nOutput=running_mean.0 eps momentum affine=weight?",
        finishBatchNormalization},
       {"SpatialCrossMapLRN", "", "size alpha beta k"},
+      {"cudnn.SpatialCrossMapLRN", "", "size alpha beta k=K|k"},
       {"Normalize", "", "p eps"},
-      {"Dropout", "", "p !stochastic_inference", finishDropout},
+      {"Dropout", "", "p inplace !stochastic_inference", finishDropout},
       {"SpatialDropout VolumetricDropout", "", "p !stochastic_inference"},
 
       {"cudnn.SoftMax", "SpatialSoftMax", "", finishInstanceSoftMax},
@@ -283,20 +310,20 @@ std::vector<Rule> makeRules() {
       {"SoftMax", "SpatialSoftMax"},
       {"LogSoftMax", "SpatialLogSoftMax"},
       {"SoftMin", "MulConstant", "constant_scalar=-1", finishSoftMin},
-      {"cudnn.ClippedReLU", "HardTanh", "min_value=0 max_value=ceiling"},
-      {"HardTanh Clamp", "", "min_value=min_val max_value=max_val"},
-      {"Threshold", "", "threshold val"},
-      {"ELU", "", "alpha"},
-      {"LeakyReLU", "", "negval"},
+      {"cudnn.ClippedReLU", "HardTanh", "min_value=0 max_value=ceiling inplace"},
+      {"HardTanh Clamp", "", "min_value=min_val max_value=max_val inplace"},
+      {"Threshold", "", "threshold val inplace"},
+      {"ELU", "", "alpha inplace"},
+      {"LeakyReLU", "", "negval inplace"},
       {"PReLU", "", "+weight nOutputPlane"},
-      {"RReLU", "", "lower upper"},
+      {"RReLU", "", "lower upper inplace"},
       {"CReLU", "", "nInputDims"},
       {"GatedLinearUnit", "", "@dim"},
       {"HardShrink SoftShrink GradientReversal", "", "lambda"},
       {"SoftPlus", "", "beta"},
       {"Power", "", "p=pow"},
-      {"AddConstant", "", "", finishAddConstant},
-      {"MulConstant", "", "constant_scalar"},
+      {"AddConstant", "", "inplace", finishAddConstant},
+      {"MulConstant", "", "constant_scalar inplace"},
       {"L1Penalty", "", "l1weight sizeAverage provideOutput"},
 
       {"Reshape", "", "size=size. batchMode", finishReshape},
