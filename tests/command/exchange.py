@@ -4,6 +4,7 @@ Python's safetensors and NumPy read what wick writes, and wick reads what they w
 
 import json
 import struct
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from programs import run_tests, save_model, succeeds
 from safetensors import deserialize, safe_open
 from safetensors.numpy import load_file, save_file
 
+PYTORCH = Path(__file__).resolve().parent.parent / "data/pytorch"
 RANDOM = np.random.default_rng(1)
 DTYPES = {"f8": "Float64", "f4": "Float32", "f2": "Float16", "i8": "Int64", "i4": "Int32", "u1": "UInt8"}
 
@@ -86,6 +88,25 @@ def a_saved_model_is_plain_safetensors(wick: Path) -> None:
         assert json.loads(file.metadata()["wick.model"]) == description
 
 
+def strings_in_an_archive_are_passed_over_and_reported(wick: Path) -> None:
+    np.savez("in.npz", x=np.arange(3), names=np.array(["cat", "dog"]))
+    command = [str(wick), "convert", "--tensors", "in.npz", "out.safetensors"]
+    assert (
+        "passed over names: it holds strings"
+        in subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    )
+    assert_same(load_file("out.safetensors"), {"x": np.arange(3)})
+
+
+def pytorch_files_are_converted(wick: Path) -> None:
+    expected = load_file(PYTORCH / "expected.safetensors")
+    del expected["input"], expected["output"]
+    for name in ["state.pth", "bin/pytorch_model.bin.index.json"]:
+        assert "0.weight  Float32 (3, 2)" in succeeds(wick, "show", "--tensors", PYTORCH / name)
+        succeeds(wick, "convert", "--tensors", PYTORCH / name, "out.safetensors")
+        assert_same(load_file("out.safetensors"), expected)
+
+
 if __name__ == "__main__":
     run_tests(
         safetensors_go_both_ways,
@@ -93,4 +114,6 @@ if __name__ == "__main__":
         archives_are_read_in_any_order_and_byte_order,
         each_version_of_npy_goes_through_a_model,
         a_saved_model_is_plain_safetensors,
+        strings_in_an_archive_are_passed_over_and_reported,
+        pytorch_files_are_converted,
     )

@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "inputs.h"
 
+#include <wick/detail/loading.h>
 #include <wick/detail/message.h>
 #if WICK_ONNX
 #include <wick/nn/onnx.h>
@@ -33,9 +34,34 @@ std::string printable(std::string text) {
   return text;
 }
 
+void reportSkipped(const Metadata& metadata) {
+  const std::string_view prefix = detail::kSkippedPrefix;
+  for (const auto& [key, reason] : metadata) {
+    if (key.starts_with(prefix))
+      std::cerr << printable(message("passed over ", key.substr(prefix.size()), ": ", reason)) << '\n';
+  }
+}
+
+TensorMap readTensors(const std::string& path) {
+  Metadata metadata;
+  TensorMap tensors = loadTensors(path, metadata);
+  reportSkipped(metadata);
+  return tensors;
+}
+
+/// Reads no more of the file than it must, so the weights may be larger than the memory.
+void listTensors(const std::string& path) {
+  Metadata metadata;
+  for (const auto& [name, stored] : detail::readingFile(path, [&] { return detail::openTensors(path, metadata); })) {
+    std::cout << printable(name) << "  " << stored.dtype << ' ' << stored.sizes << '\n';
+  }
+  reportSkipped(metadata);
+}
+
 bool hasTensors(const std::string& path) {
   try {
-    return !loadTensors(path).empty();
+    Metadata metadata;
+    return !detail::openTensors(path, metadata).empty();
   } catch (const Error&) {
     return false;
   }
@@ -58,7 +84,7 @@ nn::ModulePtr loadToCompute(const std::string& path) {
 
 /// A tensor, or those of an archive as a table in the order of their names, with "arr_2" before "arr_10".
 nn::Value loadInput(const std::string& path) {
-  const TensorMap tensors = loadTensors(path);
+  const TensorMap tensors = readTensors(path);
   require(!tensors.empty(), path, " has no tensors");
   std::vector<std::pair<std::string, Tensor>> ordered(tensors.begin(), tensors.end());
   const auto keyOf = [](const std::string& name) {
@@ -109,8 +135,7 @@ void show(const Arguments& arguments) {
   require(int{arguments.tensors} + int{arguments.json} + int{!arguments.inputShapes.empty()} <= 1,
           "give only one of --tensors, --json and --input-shape");
   if (arguments.tensors) {
-    for (const auto& [name, tensor] : loadTensors(arguments.model))
-      std::cout << printable(name) << "  " << tensor.dtype() << ' ' << tensor.sizes() << '\n';
+    listTensors(arguments.model);
   } else if (arguments.json) {
     std::cout << nn::describe(*loadModel(arguments.model)) << '\n';
   } else if (!arguments.inputShapes.empty()) {
@@ -161,9 +186,9 @@ void convert(const Arguments& arguments) {
   if (!arguments.tensors) {
     nn::save(*loadModel(arguments.model), arguments.output);
   } else if (format == ".npz") {
-    saveNpz(loadTensors(arguments.model), arguments.output);
+    saveNpz(readTensors(arguments.model), arguments.output);
   } else {
-    saveTensors(loadTensors(arguments.model), arguments.output);
+    saveTensors(readTensors(arguments.model), arguments.output);
   }
   std::cout << "wrote " << arguments.output << '\n';
 }
