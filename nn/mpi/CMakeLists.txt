@@ -1,4 +1,7 @@
 include(wick-mpiDependencies.cmake)
+if(WICK_MISSING)
+  message(FATAL_ERROR "${WICK_MISSING}")
+endif()
 
 wick_add_component(mpi "Training on several machines with wick" ${MPI_CXX_LIBRARIES})
 target_link_libraries(wick_mpi PRIVATE MPI::MPI_CXX)

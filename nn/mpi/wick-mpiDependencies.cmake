@@ -2,5 +2,5 @@
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI 3 QUIET COMPONENTS CXX)
 if(NOT TARGET MPI::MPI_CXX OR NOT MPI_CXX_FOUND)
-  message(FATAL_ERROR "wick::mpi needs MPI 3 or later. On Debian, install libopenmpi-dev and openmpi-bin.")
+  set(WICK_MISSING "wick::mpi needs MPI 3 or later. On Debian, install libopenmpi-dev and openmpi-bin.")
 endif()

@@ -7,13 +7,13 @@ target_include_directories(wick-mpi-tests PRIVATE ..)
 target_link_libraries(wick-mpi-tests PRIVATE wick_test_support wick::mpi MPI::MPI_CXX ${WICK_LIBRARIES})
 
 # The fake GPU checks that gradients go through pinned memory.
-if(TARGET wick_stand_in)
-  add_executable(wick-mpi-stand-in-tests $<TARGET_OBJECTS:wick-mpi-tests> $<TARGET_OBJECTS:wick_mpi>)
-  target_link_libraries(wick-mpi-stand-in-tests PRIVATE
-    wick_stand_in wick_test_support wick_cuda_host wick_nn wick_tensor MPI::MPI_CXX ${WICK_LIBRARIES})
-  add_test(NAME mpi-stand-in
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ranks.sh" 2 $<TARGET_FILE:wick-mpi-stand-in-tests> "--source-file=*/mpi/*")
-  set_tests_properties(mpi-stand-in PROPERTIES ENVIRONMENT WICK_TEST_DEVICE=cuda PROCESSORS 2 TIMEOUT 120)
+if(TARGET wick_fake_gpu)
+  add_executable(wick-mpi-fake-gpu-tests $<TARGET_OBJECTS:wick-mpi-tests> $<TARGET_OBJECTS:wick_mpi>)
+  target_link_libraries(wick-mpi-fake-gpu-tests PRIVATE
+    wick_fake_gpu wick_test_support wick_cuda_host wick_nn wick_tensor MPI::MPI_CXX ${WICK_LIBRARIES})
+  add_test(NAME mpi-fake-gpu
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/ranks.sh" 2 $<TARGET_FILE:wick-mpi-fake-gpu-tests> "--source-file=*/mpi/*")
+  set_tests_properties(mpi-fake-gpu PROPERTIES ENVIRONMENT WICK_TEST_DEVICE=cuda PROCESSORS 2 TIMEOUT 120)
 endif()
 
 add_executable(wick-mpi-faults faults.cpp)
