@@ -95,6 +95,9 @@ struct RowNormalization {
   double eps;
 };
 
+struct AttentionProblem;
+struct CtcProblem;
+
 enum class WindowPass { Forward, BackwardData, BackwardFilter };
 
 class Backend {
@@ -153,11 +156,14 @@ class Backend {
   /// to = (probabilities - one-hot labels) * the label's weight / total. Undefined ones count as 0, 1 and 1.
   virtual void classLossGradient(const Tensor& to, const Tensor& probabilities, const Tensor& labels, int64_t ignored,
                                  const Tensor& weights, const Tensor& total) = 0;
+  virtual void ctc(const CtcProblem& problem) = 0;
 
   virtual void multiply(const MatrixProduct& product) = 0;
 
   // Fused kernels. A back end that returns false leaves the work to several of the kernels above.
   virtual bool unroll(const Unrolling& /*unrolling*/) { return false; }
+  /// Either pass of attention.
+  virtual bool attend(const AttentionProblem& /*problem*/) { return false; }
   /// `sums` is (2, planes).
   virtual bool sumPlanes(const Tensor& /*sums*/, const PlaneTerms& /*terms*/) { return false; }
   /// It writes the means and the variances too.

@@ -45,6 +45,7 @@ class CpuBackend final : public PortableBackend<CpuBackend> {
   void multiply(const MatrixProduct& product) override;
 
   bool unroll(const Unrolling& unrolling) override;
+  bool attend(const AttentionProblem& problem) override;
   bool sumPlanes(const Tensor& sums, const PlaneTerms& terms) override;
   bool normalizeRows(const Tensor& y, const RowNormalization& rows, const Tensor& bias) override;
   bool normalizeRowsBackward(const Tensor& dx, const Tensor& sums, const Tensor& dy,

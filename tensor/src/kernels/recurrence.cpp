@@ -7,7 +7,8 @@
 namespace wick::kernels {
 namespace {
 
-int64_t gateCount(Recurrence kind) { return kind == Recurrence::LSTM ? 4 : 3; }
+bool isPlain(Recurrence kind) { return kind == Recurrence::TanhRNN || kind == Recurrence::ReLURNN; }
+int64_t gateCount(Recurrence kind) { return kind == Recurrence::LSTM ? 4 : isPlain(kind) ? 1 : 3; }
 
 /// Returns S.
 int64_t checkRecurrent(const char* operation, Recurrence kind, const Tensor& weights) {
@@ -47,6 +48,7 @@ void unrollForward(Recurrence kind, const RecurrentSteps& s, const Tensor& weigh
     unroll({kind == Recurrence::GRU ? s.cell : s.gates, h, weights, formula, operands, false, fromZero});
   };
   const auto [a, b, c, d] = gatesOf(kind, s.gates);
+  if (isPlain(kind)) return with(kind == Recurrence::TanhRNN ? Formula::Tanh : Formula::ReLU, {&newH, &a});
   if (kind == Recurrence::GRU) {
     const auto [r, z, n, none] = gatesOf(kind, s.cell);
     return with(Formula::GRUForward, {&a, &b, &c, &newH, &a, &b, &c, &r, &z, &n, &h});
@@ -57,8 +59,8 @@ void unrollForward(Recurrence kind, const RecurrentSteps& s, const Tensor& weigh
   with(Formula::LSTMForward, {&a, &b, &c, &d, &newCell, &newH, &a, &b, &c, &d, &cell});
 }
 
-/// `later` is the gradient of the next step's projections. `carry` is that of the cell, or of a GRU's h where it is
-/// kept.
+/// `later` is the gradient of the next step's projections. `carry` is that of the cell state, or of a GRU's h where it
+/// is kept.
 void unrollBackward(Recurrence kind, const RecurrentSteps& s, const Tensor& weights, const Tensor& dh,
                     const Tensor& later, const Tensor& carry, const RecurrentGradients& g) {
   const auto with = [&](Formula formula, std::initializer_list<const Tensor*> operands) {
@@ -66,6 +68,10 @@ void unrollBackward(Recurrence kind, const RecurrentSteps& s, const Tensor& weig
   };
   const auto [a, b, c, d] = gatesOf(kind, s.gates);
   const auto [da, db, dc, dd] = gatesOf(kind, g.ofStateProjections);
+  if (isPlain(kind)) {
+    const Tensor newH = after(s.h);
+    return with(kind == Recurrence::TanhRNN ? Formula::TanhBackward : Formula::ReLUBackward, {&da, &newH, &dh});
+  }
   if (kind == Recurrence::GRU) {
     const auto [dr, dz, dn, none] = gatesOf(kind, g.ofInputProjections);
     const Tensor n = gatesOf(kind, s.cell)[2];
@@ -88,7 +94,7 @@ RecurrentSteps recur(Recurrence kind, const Tensor& input, const RecurrentWeight
   const int64_t gates = w.recurrent.size(0);
   require(input.dim() == 3, "recur: the input must be (time, batch, size), but its shape is ", input.sizes());
   requireShape("recur", "the input's weights", w.input, {gates, input.size(2)});
-  requireShape("recur", "the bias", w.bias, {gates});
+  if (w.bias.defined()) requireShape("recur", "the bias", w.bias, {gates});
   if (w.recurrentBias.defined()) requireShape("recur", "the recurrent bias", w.recurrentBias, {gates});
   const auto statesFrom = [&](const Tensor& first) {
     if (first.defined()) requireShape("recur", "a state", first, {input.size(1), state});
@@ -99,10 +105,10 @@ RecurrentSteps recur(Recurrence kind, const Tensor& input, const RecurrentWeight
 
   // One product projects the inputs of all steps.
   const bool gru = kind == Recurrence::GRU;
-  RecurrentSteps s{statesFrom(firstH),
-                   {},
-                   linear(input, w.input, w.recurrentBias.defined() && !gru ? w.bias + w.recurrentBias : w.bias)};
-  s.cell = gru ? emptyLike(s.gates) : statesFrom(firstCell);
+  Tensor bias = w.bias;
+  if (w.recurrentBias.defined() && !gru) bias = bias.defined() ? bias + w.recurrentBias : w.recurrentBias;
+  RecurrentSteps s{statesFrom(firstH), {}, linear(input, w.input, bias)};
+  if (!isPlain(kind)) s.cell = gru ? emptyLike(s.gates) : statesFrom(firstCell);
   if (gru) w.recurrentBias.defined() ? s.cell.copy(w.recurrentBias) : s.cell.zero();
   unrollForward(kind, s, w.recurrent.t(), !firstH.defined());
   return s;
@@ -118,15 +124,17 @@ RecurrentGradients recurBackward(Recurrence kind, const Tensor& gradH, const Ten
   requireShape(operation, "gradH", gradH, {time, state[0], state[1]});
   requireShape(operation, "the saved states", steps.h, {time + 1, state[0], state[1]});
   requireShape(operation, "the saved gates", steps.gates, {time, state[0], recurrentWeights.size(0)});
-  requireShape(operation, "the saved cells", steps.cell, gru ? steps.gates.sizes() : steps.h.sizes());
-  if (gradLastCell.defined()) requireShape(operation, "the last cell's gradient", gradLastCell, state);
+  if (!isPlain(kind))
+    requireShape(operation, "the saved cell states", steps.cell, gru ? steps.gates.sizes() : steps.h.sizes());
+  if (gradLastCell.defined()) requireShape(operation, "the last cell state's gradient", gradLastCell, state);
 
   // The step after the last is never read.
   const Tensor projections = empty({time + 1, state[0], recurrentWeights.size(0)}, gradH.dtype(), gradH.device());
   const Tensor carry = gradLastCell.defined() ? gradLastCell.clone() : zeros(state, gradH.dtype(), gradH.device());
   RecurrentGradients g{gru ? emptyLike(steps.gates) : before(projections), before(projections),
-                       gru ? carry : zerosLike(carry), gru ? Tensor() : carry};
-  const RecurrentSteps dense{steps.h.contiguous(), steps.cell.contiguous(), steps.gates.contiguous()};
+                       gru ? carry : zerosLike(carry), gru || isPlain(kind) ? Tensor() : carry};
+  const RecurrentSteps dense{steps.h.contiguous(), isPlain(kind) ? Tensor() : steps.cell.contiguous(),
+                             steps.gates.contiguous()};
   unrollBackward(kind, dense, recurrentWeights, gradH.clone(), after(projections), carry.expand(gradH.sizes()), g);
   if (time > 0) multiplyInto(g.ofFirstH, projections[0], recurrentWeights, {.accumulate = true});
   return g;

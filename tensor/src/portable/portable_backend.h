@@ -46,7 +46,7 @@ class PortableBackend : public Backend {
     });
   }
 
-  void ctc(const CtcProblem& problem) {
+  void ctc(const CtcProblem& problem) override {
     withFloatType(problem.losses.dtype(), [&]<class T>(T) { portable::ctc<T>(self(), problem); });
   }
 

@@ -1,0 +1,80 @@
+// Shares attention's blocks of queries out among the threads.
+#include "cpu/attention.h"
+
+#include "cpu/cpu_backend.h"
+
+namespace wick {
+namespace {
+
+/// Adds (2, keys, size) to the gradients of a key head's keys and values, or with `accumulate` false writes them.
+template <class T>
+void storeKeyHead(const AttentionProblem& p, int64_t keyHead, const Tensor& sums, bool accumulate) {
+  const T* from = addressOf<T>(sums);
+  for (const Tensor* gradient : {&p.gradients.key, &p.gradients.value}) {
+    const Shape& sizes = gradient->sizes();
+    const Shape& strides = gradient->strides();
+    T* to = addressOf<T>(*gradient) + keyHead / sizes[1] * strides[0] + keyHead % sizes[1] * strides[1];
+    for (int64_t key = 0; key < sizes[2]; ++key, from += sizes[3], to += strides[2])
+      accumulate ? std::transform(from, from + sizes[3], to, to, std::plus()) : std::copy_n(from, sizes[3], to);
+  }
+}
+
+template <class T>
+void attendInParts(const AttentionProblem& p) {
+  const Tensor& query = p.operands.query;
+  const int64_t heads = query.size(1);
+  const int64_t time = query.size(2);
+  const int64_t size = query.size(3);
+  const int64_t keys = p.operands.key.size(2);
+  const int64_t blocks = ceilDiv(time, kQueryBlock);
+  const int64_t count = query.size(0) * heads * blocks;
+  const int64_t forKeyHead = heads / p.operands.key.size(1) * blocks;
+  const int parts = partsFor(count, grainFor(2 * std::min(time, kQueryBlock) * keys * size, kMultiplyAddsPerPart));
+
+  const bool backward = p.gradOutput.defined();
+  const Tensor workspaces = empty({parts, 4, size, kQueryBlock}, query.dtype());
+  const Tensor keySums = empty({parts, 2, backward ? keys : 0, size}, query.dtype());
+  // Where blocks share elements of the bias, each thread sums their gradients by itself.
+  const bool sharedBias = p.gradBias.defined() && parts > 1 && p.gradBias.nElement() < p.bias.nElement();
+  Shape biasSizes = p.gradBias.sizes();
+  biasSizes.insert(0, parts);
+  const Tensor biasSums = sharedBias ? zeros(biasSizes, query.dtype()) : Tensor();
+
+  parallelParts(parts, count, [&](int part, int64_t begin, int64_t end) {
+    const Tensor workspace = workspaces[part];
+    const Tensor sums = keySums[part];
+    const Tensor gradBias =
+        p.gradBias.defined() ? (sharedBias ? biasSums[part] : p.gradBias).expand(p.bias.sizes()) : Tensor();
+    for (int64_t i = begin; i < end; ++i) {
+      // Blocks are taken from both ends in turn, since with causality the later ones see more keys.
+      const int64_t turn = i % blocks;
+      const int64_t first = (turn % 2 == 0 ? turn / 2 : blocks - 1 - turn / 2) * kQueryBlock;
+      if (backward && (i == begin || i % forKeyHead == 0)) std::fill_n(addressOf<T>(sums), sums.nElement(), T{0});
+      attendBlock(p, {i / blocks / heads, i / blocks % heads, first, std::min(kQueryBlock, time - first), workspace,
+                      sums, gradBias});
+      if (backward && (i + 1) % forKeyHead == 0) storeKeyHead<T>(p, i / forKeyHead, sums, false);
+    }
+  });
+  // A thread that stopped inside a key head still holds its share of that head's gradients.
+  for (int part = 0; backward && part < parts; ++part) {
+    const int64_t end = count * (part + 1) / parts;
+    if (end % forKeyHead != 0) storeKeyHead<T>(p, end / forKeyHead, keySums[part], true);
+  }
+  if (sharedBias) cpuBackend().sum(p.gradBias, {biasSums}, {1, parts, p.gradBias.nElement()});
+}
+
+}  // namespace
+
+bool CpuBackend::attend(const AttentionProblem& problem) {
+  const int64_t time = problem.operands.query.size(2);
+  if (time < kFewestQueries) return false;
+  AttentionProblem p = problem;
+  if (time >= kQueriesWorthCopying) {
+    p.operands.key = p.operands.key.contiguous();
+    p.operands.value = p.operands.value.contiguous();
+  }
+  withFloatType(p.output.dtype(), [&]<class T>(T) { attendInParts<T>(p); });
+  return true;
+}
+
+}  // namespace wick
