@@ -1,6 +1,6 @@
 #include "layers/steps.h"
 
-#include "layers/affine.h"
+#include "layers/lengths.h"
 #include "module/tree.h"
 
 namespace wick::nn {
@@ -8,6 +8,21 @@ namespace {
 
 Tensor stepNumbers(const Tensor& x) {
   return arange(static_cast<double>(x.size(0)), DType::Int64, x.device()).view({x.size(0), 1, 1});
+}
+
+/// The parts of a state as (count, batch, size), which a single layer's may leave out. A negative `batch` allows any.
+Tensors partsOfState(const Value& state, const Shape& sizes, int64_t count, int64_t batch) {
+  Tensors parts;
+  bool fits = state.size() == sizes.size();
+  for (size_t i = 0; fits && i < state.size(); ++i) {
+    fits = !state[i].isTable() && state[i].tensor().dim() >= 2;
+    if (!fits) break;
+    parts.push_back(state[i].tensor().dim() == 2 ? state[i].tensor().unsqueeze(0) : state[i].tensor());
+    fits = parts[i].sizes() == Shape{count, batch < 0 ? parts[0].size(1) : batch, sizes[static_cast<int64_t>(i)]};
+  }
+  if (fits) return parts;
+  fail("the state must be a table of (", count > 1 ? message(count, ", ") : "", batch < 0 ? "batch" : message(batch),
+       ", size) with the sizes ", sizes, ", but it is ", shapeOf(state));
 }
 
 }  // namespace
@@ -28,39 +43,54 @@ Value detail::Memory::copy() const {
   return state.empty() ? Value() : state;
 }
 
-void detail::Memory::set(const Module& owner, const Value& state, const Shape& sizes) {
+void detail::Memory::set(const Module& owner, const Value& state, const Shape& sizes) try {
   if (!state.defined()) return forget();
-  const Table given = state.isTable() ? state.table() : Table{state};
-  bool fits = given.size() == sizes.size();
-  for (size_t i = 0; fits && i < given.size(); ++i) {
-    fits = !given[i].isTable() && given[i].tensor().dim() == 2 && given[i].sizes() == Shape{given[0].size(0), sizes[i]};
-  }
-  if (!fits)
-    fail(owner.label(), ": the state must be a table of (batch, size) with the sizes ", sizes, ", but it is ",
-         shapeOf(state));
+  const Tensors given = partsOfState(state.isTable() ? state : Value(Table{state}), sizes, stacked, -1);
   const DistinctParameters parameters = distinctParameters(owner);
-  const Tensor& model = parameters.empty() ? given[0].tensor() : parameters[0].value->tensor;
+  const Tensor& model = parameters.empty() ? given[0] : parameters[0].value->tensor;
   for (size_t i = 0; i < given.size(); ++i)
-    parts.at(i) = given[i].tensor().to(model.dtype()).to(model.device()).clone();
+    parts.at(i) = given[i].squeeze(0).to(model.dtype()).to(model.device()).clone();
+} catch (const Error& error) {
+  fail(owner.label(), ": ", error.what());
 }
 
-Steps::Steps(const Value& input, int64_t size) {
-  if (input.isTable()) requireTableOf(input, 2, "a tensor, or Table{x, lengths}");
+Steps::Steps(const Value& input, int64_t size, Extras extras) {
+  const size_t entries = input.isTable() ? input.size() : 0;
+  const bool withLengths = entries > 1 && !input[1].isTable();
+  size_t used = withLengths ? 2 : 1;
+  if (extras != Extras::None && used < entries && input[used].isTable()) state_ = input[used++];
+  while (extras == Extras::StateAndSideInputs && state_.isTable() && used < entries)
+    sideInputs_.push_back(input[used++]);
+  const bool stateForLengths = extras != Extras::None && withLengths && input[1].tensor().dim() > 1;
+  if (input.isTable() && (entries < 2 || used < entries || stateForLengths)) {
+    fail("the input must be a tensor, or Table{x, lengths}",
+         extras == Extras::None ? ""
+                                : ", or either with a table of the first state after it, as in Table{x, Table{h, c}}",
+         extras == Extras::StateAndSideInputs ? ", which may be empty and comes before any side inputs" : "",
+         ", but it is ", shapeOf(input));
+  }
   x_ = input.isTable() ? input[0] : input;
   if (x_.dim() != 3 || (size > 0 && x_.size(2) != size))
     fail("the input must be (time, batch, ", size > 0 ? message(size) : "size", "), but its shape is ", x_.sizes());
-  if (!input.isTable()) return;
-  const Tensor& lengths = input[1].tensor();
-  require(lengths.sizes() == Shape{x_.size(1)} && !isFloating(lengths.dtype()),
-          "the lengths must be an integer for each sample of ", x_.sizes(), ", but they are ", lengths.dtype(), " ",
-          lengths.sizes());
-  try {
-    // Picking checks the range without waiting for a GPU.
-    lengths_ =
-        indexSelect(arange(static_cast<double>(x_.size(0) + 1), DType::Int64, x_.device()), 0, lengths.to(x_.device()));
-  } catch (const Error& error) {
-    fail("each length must be from 0 to ", x_.size(0), ": ", error.what());
+  if (withLengths) lengths_ = checkedLengths(input[1], x_, /*timeDim*/ 0);
+}
+
+Tensors Steps::firstState(const detail::Memory& memory, const Shape& sizes, int64_t count) const {
+  Tensors parts;
+  if (givesState()) {
+    parts = partsOfState(state_, sizes, count, x_.size(1));
+    for (const Tensor& part : parts) {
+      require(part.dtype() == x_.dtype() && part.device() == x_.device(), "the first state is ", part.dtype(), " on ",
+              part.device(), ", but x is ", x_.dtype(), " on ", x_.device());
+    }
+  } else if (memory.parts[0].defined()) {
+    require(memory.parts[0].size(-2) == x_.size(1), "the remembered state is for a batch of ", memory.parts[0].size(-2),
+            ", but the input's shape is ", x_.sizes(), ". Call forget() before another batch size.");
+    Table held;
+    for (size_t i = 0; i < sizes.size(); ++i) held.push_back(memory.parts.at(i));
+    parts = partsOfState(held, sizes, count, x_.size(1));
   }
+  return parts;
 }
 
 Tensor Steps::lengthsFor(int64_t size) const {
@@ -69,9 +99,10 @@ Tensor Steps::lengthsFor(int64_t size) const {
   return lengths.unsqueeze(1).expand({1, x_.size(1), size});
 }
 
-Tensor Steps::masked(const Tensor& sequence) const {
+Tensor Steps::masked(const Tensor& sequence, const Tensor& filler) const {
   if (!lengths_.defined()) return sequence;
-  return where(stepNumbers(x_) < lengthsFor(1), sequence, zeros({}, sequence.dtype(), sequence.device()));
+  return where(stepNumbers(x_) < lengthsFor(1), sequence,
+               filler.defined() ? filler : zeros({}, sequence.dtype(), sequence.device()));
 }
 
 Tensor Steps::reversed(const Tensor& sequence) const {
@@ -84,60 +115,35 @@ Tensor Steps::lastOf(const Tensor& states) const {
   return lengths_.defined() ? gather(states, 0, lengthsFor(states.size(2)))[0] : states[-1].clone();
 }
 
+Tensor Steps::lastOfBackward(const Tensor& gradient) const {
+  Tensor all = zeros({x_.size(0) + 1, x_.size(1), gradient.size(1)}, gradient.dtype(), gradient.device());
+  scatterAdd(all, 0, lengthsFor(gradient.size(1)), gradient.unsqueeze(0));
+  return all;
+}
+
 Value Steps::with(const Tensor& sequence) const {
   return lengths_.defined() ? Value(Table{sequence, lengths_}) : Value(sequence);
 }
 
-Value Steps::gradientOf(const Tensor& gradX) const {
-  return lengths_.defined() ? Value(Table{gradX, zerosLike(lengths_)}) : Value(gradX);
+Value Steps::gradientOf(const Tensor& gradX, const Tensors& gradState, const Table& gradSideInputs) const {
+  if (!lengths_.defined() && !state_.isTable()) return gradX;
+  Table gradient{gradX};
+  if (lengths_.defined()) gradient.push_back(zerosLike(lengths_));
+  if (!state_.isTable()) return gradient;
+  Table parts;
+  for (size_t i = 0; i < state_.size(); ++i) parts.push_back(gradState.at(i).reshape(state_[i].sizes()));
+  gradient.push_back(parts);
+  for (const Value& entry : gradSideInputs) gradient.push_back(entry);
+  return gradient;
 }
 
-void Steps::checkMemory(const detail::Memory& memory) const {
-  if (!memory.parts[0].defined()) return;
-  require(memory.parts[0].size(0) == x_.size(1), "the remembered state is for a batch of ", memory.parts[0].size(0),
-          ", but the input's shape is ", x_.sizes(), ". Call forget() before another batch size.");
-}
-
-Value forwardGated(kernels::Recurrence kind, const Value& input, const kernels::RecurrentWeights& weights,
-                   detail::Memory& memory, kernels::RecurrentSteps& saved) {
-  const Steps steps(input, weights.input.size(1));
-  const Tensor& x = steps.x();
-  requireLike(x, weights.input);
-  steps.checkMemory(memory);
-  saved = {};
-  saved = kernels::recur(kind, steps.masked(x), weights, memory.parts[0], memory.parts[1]);
-  memory.parts[0] = memory.remember ? steps.lastOf(saved.h) : Tensor();
-  memory.parts[1] = memory.remember && kind != kernels::Recurrence::GRU ? steps.lastOf(saved.cell) : Tensor();
-  return steps.masked(saved.h.narrow(0, 1, x.size(0)));
-}
-
-Value backwardGated(kernels::Recurrence kind, const Value& input, const Value& gradOutput,
-                    const kernels::RecurrentWeights& weights, const kernels::RecurrentWeights& gradients,
-                    const kernels::RecurrentSteps& saved, const Pass& pass) {
-  requireSaved(saved.gates.defined());
-  const Steps steps(input);
-  const kernels::RecurrentGradients g =
-      kernels::recurBackward(kind, steps.masked(gradOutput), {}, saved, weights.recurrent);
-  if (pass.gradParameters) addRecurrentGradients(gradients, g, steps.masked(steps.x()), saved, pass.scale);
-  return pass.gradInput ? steps.gradientOf(matmul(g.ofInputProjections, weights.input)) : Value();
-}
-
-// One product for all steps: time and batch together are its depth.
-void addRecurrentGradients(const kernels::RecurrentWeights& to, const kernels::RecurrentGradients& from,
-                           const Tensor& x, const kernels::RecurrentSteps& saved, double scale) {
-  addLinearGradients(to.recurrent, {}, saved.h.narrow(0, 0, x.size(0)), from.ofStateProjections, scale);
-  addLinearGradients(to.input, {}, x.contiguous(), from.ofInputProjections, scale);
-  const Tensor total = sum(from.ofInputProjections, {0, 1});
-  to.bias.add(total, scale);
-  if (!to.recurrentBias.defined()) return;
-  to.recurrentBias.add(
-      from.ofStateProjections.isSetTo(from.ofInputProjections) ? total : sum(from.ofStateProjections, {0, 1}), scale);
-}
-
-void declareSteps(Fields& f, kernels::RecurrentSteps& saved) {
-  f.scratch("allH", saved.h);
-  f.scratch("allCells", saved.cell);
-  f.scratch("gates", saved.gates);
+Value endSequence(const Tensor& y, const Tensors& lastState, detail::Memory& memory, bool returnState) {
+  memory.forget();
+  for (size_t i = 0; memory.remember && i < lastState.size(); ++i) memory.parts.at(i) = lastState[i].squeeze(0);
+  if (!returnState) return y;
+  Table state;
+  for (const Tensor& part : lastState) state.push_back(memory.remember ? part.clone() : part);
+  return Table{y, state};
 }
 
 }  // namespace wick::nn

@@ -1,37 +1,50 @@
-// What the layers on sequences have in common.
+// The input of the layers on sequences.
 #pragma once
 
-#include <wick/kernels/recurrence.h>
+#include "module/values.h"
+
 #include <wick/nn/sequence.h>
 
 namespace wick::nn {
 
-/// The input of a sequence layer: a tensor, or Table{x, lengths}.
+/// A tensor, or a table of x, perhaps lengths, and perhaps more.
 class Steps {
  public:
-  /// Throws if it is neither, or if `size` is given and a step has another.
-  explicit Steps(const Value& input, int64_t size = 0);
+  /// What may follow the lengths.
+  enum class Extras { None, State, StateAndSideInputs };
+
+  /// Throws if the input has another form, or if `size` is given and a step has another.
+  explicit Steps(const Value& input, int64_t size = 0, Extras extras = Extras::None);
 
   const Tensor& x() const { return x_; }
+  bool hasLengths() const { return lengths_.defined(); }
+  const Table& sideInputs() const { return sideInputs_; }
+  /// Each part of the state that the steps start from, as (count, batch, size): the input's, or else what `memory`
+  /// holds. It is empty for zero. Throws unless the parts have these sizes and suit the batch.
+  Tensors firstState(const detail::Memory& memory, const Shape& sizes, int64_t count) const;
+
   /// Each sample's length, expanded to (1, batch, size).
   Tensor lengthsFor(int64_t size) const;
-  /// With zeros past each length.
-  Tensor masked(const Tensor& sequence) const;
+  /// With `filler`, or else zeros, past each length.
+  Tensor masked(const Tensor& sequence, const Tensor& filler = {}) const;
   /// With the steps up to each length in reverse order.
   Tensor reversed(const Tensor& sequence) const;
   /// From (time + 1, batch, size), a copy of each sample's state after its last step.
   Tensor lastOf(const Tensor& states) const;
+  /// The gradient of those states, from that of `lastOf`.
+  Tensor lastOfBackward(const Tensor& gradient) const;
   /// An input with the same lengths.
   Value with(const Tensor& sequence) const;
-  /// The input's gradient, from that of x.
-  Value gradientOf(const Tensor& gradX) const;
+  /// The input's gradient, from those of x, of the parts of `firstState` and of the side inputs.
+  Value gradientOf(const Tensor& gradX, const Tensors& gradState = {}, const Table& gradSideInputs = {}) const;
 
-  /// Throws unless what `memory` holds suits this batch.
-  void checkMemory(const detail::Memory& memory) const;
+  bool givesState() const { return state_.isTable() && state_.size() > 0; }
 
  private:
   Tensor x_;
   Tensor lengths_;
+  Value state_;
+  Table sideInputs_;
 };
 
 /// That of a layer whose input is read by Steps.
@@ -39,16 +52,7 @@ inline InputForm sequenceForm(int64_t size = InputForm::kAny) {
   return {.sizes = {InputForm::kTime, InputForm::kBatch, size}, .side = InputForm::Side::Lengths};
 }
 
-/// The two passes of a layer on `kernels::recur`.
-Value forwardGated(kernels::Recurrence kind, const Value& input, const kernels::RecurrentWeights& weights,
-                   detail::Memory& memory, kernels::RecurrentSteps& saved);
-Value backwardGated(kernels::Recurrence kind, const Value& input, const Value& gradOutput,
-                    const kernels::RecurrentWeights& weights, const kernels::RecurrentWeights& gradients,
-                    const kernels::RecurrentSteps& saved, const Pass& pass);
-
-/// Adds the parameters' gradients for the steps of `x`.
-void addRecurrentGradients(const kernels::RecurrentWeights& to, const kernels::RecurrentGradients& from,
-                           const Tensor& x, const kernels::RecurrentSteps& saved, double scale);
-void declareSteps(Fields& f, kernels::RecurrentSteps& saved);
+/// Keeps the parts of a last state, each (count, batch, size), if `memory` remembers. Returns the layer's output.
+Value endSequence(const Tensor& y, const Tensors& lastState, detail::Memory& memory, bool returnState);
 
 }  // namespace wick::nn

@@ -208,12 +208,14 @@ void addBuiltIns(Registry<Criterion>& criteria) {
   add<SpatialClassNLLCriterion>(criteria, "SpatialClassNLLCriterion");
 }
 
-void addLaterBuiltIns([[maybe_unused]] Registry<Module>& modules) {
-  // Such as: addLater<Mish>(modules, "Mish");
+void addLaterBuiltIns(Registry<Module>& modules) {
+  addLater<LearnedPositions>(modules, "LearnedPositions");
+  addLater<RNN>(modules, "RNN");
+  addLater<SeqRNN>(modules, "SeqRNN");
+  addLater<SinusoidalPositions>(modules, "SinusoidalPositions");
+  addLater<TransformerDecoderLayer>(modules, "TransformerDecoderLayer");
 }
 
-void addLaterBuiltIns([[maybe_unused]] Registry<Criterion>& criteria) {
-  // Likewise.
-}
+void addLaterBuiltIns(Registry<Criterion>& criteria) { addLater<CTCCriterion>(criteria, "CTCCriterion"); }
 
 }  // namespace wick::nn

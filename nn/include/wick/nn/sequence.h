@@ -1,5 +1,7 @@
 // Layers on sequences (time, batch, size). For sequences of different lengths the input is Table{x, lengths}, with an
-// integer for each sample: steps past a length are not read, and give zeros.
+// integer for each sample: steps past a length are not read, and give zeros. A recurrent layer's first state may follow
+// as a table: Table{x, Table{h, c}} or Table{x, lengths, Table{h, c}}. It gets a gradient. Each part is (layers *
+// directions, batch, size), or (batch, size) where there is one of each. An empty table gives no state.
 #pragma once
 
 #include <wick/nn/containers.h>
@@ -16,6 +18,7 @@ struct WICK_EXPORT Memory {
   void set(const Module& owner, const Value& state, const Shape& sizes);
 
   bool remember = false;
+  int64_t stacked = 1;  ///< layers times directions. With more than one, that is the first size of each part.
   std::array<Tensor, Shape::kMaxRank> parts;  ///< each (batch, size); all are undefined for zero
 };
 
@@ -46,20 +49,25 @@ class SequenceLayer : public Layer<Derived, Base> {
 };
 
 /// Unrolls a cell, which maps Table{x, h, ...} to Table{h', ...} or to h' alone. The output is each step's h'.
-/// The cell must declare all that it keeps for its backward pass as scratch.
+/// Side inputs, such as an encoder's output, follow the first state in the input: Table{x, Table{}, memory}. The cell
+/// gets them at every step, after the state. The cell must declare all that it keeps for its backward pass as scratch.
 class WICK_EXPORT Sequencer : public SequenceLayer<Sequencer, Decorator> {
  public:
   /// For `build`.
   Sequencer() = default;
   /// `stateSizes` has the size of each part of the state. A cell with `stateSizes()`, such as LLTM, needs none.
+  /// With `returnState` the output is Table{y, Table{h, ...}}, each part being (1, batch, size) after the last step.
   template <Child T>
-  explicit Sequencer(T&& cell, const Shape& stateSizes = {}) : stateSizes_(stateSizes) {
+  explicit Sequencer(T&& cell, const Shape& stateSizes = {}, bool returnState = false)
+      : stateSizes_(stateSizes), returnState_(returnState) {
     append(std::forward<T>(cell));
   }
 
   /// Those given, or else the cell's own.
   Shape stateSizes() const override;
+  bool returnsState() const { return returnState_; }
   void declare(Fields& f);
+  std::string label() const override;
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override;
 
@@ -67,6 +75,7 @@ class WICK_EXPORT Sequencer : public SequenceLayer<Sequencer, Decorator> {
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
   Shape stateSizes_;
+  bool returnState_ = false;
   SavedPasses passes_;
 };
 
@@ -81,7 +90,8 @@ class WICK_EXPORT Bidirectional : public Layer<Bidirectional, ContainerOf<Bidire
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 };
 
-/// Each sequence's last step, (batch, size). That of an empty sequence is zero.
+/// Each sequence's last step, (batch, size). That of an empty sequence is zero. After two directions this is not the
+/// last state, since the second has read only one step there: `returnState` gives that.
 class WICK_EXPORT LastStep : public Layer<LastStep> {
  public:
   Value updateOutput(const Value& input) override;
