@@ -2,7 +2,7 @@
 #include "support/run.h"
 #include "support/text.h"
 
-#include <wick/nn.h>
+#include <wick/nn/all.h>
 
 #include <iostream>
 #include <numeric>
@@ -68,15 +68,34 @@ double meanLoss(nn::Module& net, const Stretches& windows) {
   return total / static_cast<double>(windows.size());
 }
 
-/// Goes on from a window of characters, which slides along what it writes.
-std::string sample(nn::Module& net, Tensor window, const examples::Text& text, const Settings& settings) {
+/// A copy of the network that keeps its keys and values from call to call, and counts its positions on.
+nn::ModulePtr writerFrom(nn::Sequential& net, const Settings& settings) {
+  const auto positions = std::make_shared<nn::LearnedPositions>(settings.window, settings.width);
+  const Tensor& learned = net.get<nn::CAdd>(1).bias;
+  positions->to(learned.device());
+  positions->weight.copy(learned);
+  const nn::ModulePtr writer = net.sharedClone();
+  writer->replace([&](const nn::ModulePtr& layer) { return layer->typeName() == "CAdd" ? positions : layer; });
+  nn::rememberAll(*writer);
+  return writer;
+}
+
+/// Goes on from a window of characters. Each new one is a single step of the network. When the positions are used up,
+/// it starts again from the last half of the window.
+std::string sample(nn::Module& writer, Tensor window, const examples::Text& text, const Settings& settings) {
   std::string written;
-  for (int64_t i = 0; i < settings.sampleLength; ++i) {
-    const Tensor scores = net.predict(window.unsqueeze(0)).tensor()[0][-1];
+  for (int64_t i = 0, unread = settings.window; i < settings.sampleLength; ++i, unread = 1) {
+    if (window.size(0) > settings.window) {
+      nn::forgetAll(writer);
+      unread = (settings.window + 1) / 2;
+      window = window.narrow(0, window.size(0) - unread, unread);
+    }
+    const Tensor scores =
+        writer.predict(window.narrow(0, window.size(0) - unread, unread).unsqueeze(0)).tensor()[0][-1];
     const Tensor next =
         settings.temperature > 0 ? multinomial(softmax(scores / settings.temperature)) : argmax(scores, 0, true);
     written += text.alphabet[static_cast<size_t>(next.item())];
-    window = cat({window.narrow(0, 1, settings.window - 1), next});
+    window = cat({window, next});
   }
   return written;
 }
@@ -125,8 +144,8 @@ void train(const Settings& settings, examples::Run& run) {
   run.saveResults(net);
   run.saveText("-alphabet.txt", std::accumulate(text.alphabet.begin(), text.alphabet.end(), std::string()));
   std::cout << '\n'
-            << sample(net, codes.narrow(0, 0, settings.window), text, settings) << "\n\nvalidation loss "
-            << examples::fixed(validationLoss, 4) << " nats a character\n";
+            << sample(*writerFrom(net, settings), codes.narrow(0, 0, settings.window), text, settings)
+            << "\n\nvalidation loss " << examples::fixed(validationLoss, 4) << " nats a character\n";
 }
 
 }  // namespace

@@ -94,19 +94,19 @@ std::string lossCurveSvg(const std::string& title, const std::vector<double>& lo
 
 std::string predictionsSvg(const wick::Tensor& images, const wick::Tensor& predicted, const wick::Tensor& labels,
                            const std::vector<std::string>& classNames) {
-  constexpr int64_t kColumns = 8;
   const wick::Tensor greys = (images.to(wick::Device::cpu()) * 255).to(wick::DType::UInt8);
   const int64_t height = images.size(2);
   const int64_t width = images.size(3);
   const int64_t pixel = std::max<int64_t>(84 / std::max(width, height), 1);
   const int64_t cellWidth = std::max<int64_t>(width * pixel, 84) + 20;
   const int64_t cellHeight = height * pixel + 48;
+  const int64_t columns = std::clamp<int64_t>(900 / cellWidth, 1, 8);
 
-  Svg svg(kColumns * cellWidth, (images.size(0) + kColumns - 1) / kColumns * cellHeight + 10);
+  Svg svg(columns * cellWidth, (images.size(0) + columns - 1) / columns * cellHeight + 10);
   const uint8_t* grey = greys.data<uint8_t>();
   for (int64_t i = 0; i < images.size(0); ++i) {
-    const int64_t left = i % kColumns * cellWidth + 10;
-    const int64_t top = i / kColumns * cellHeight + 10;
+    const int64_t left = i % columns * cellWidth + 10;
+    const int64_t top = i / columns * cellHeight + 10;
     svg.greyBox(left, top, width * pixel, height * pixel, 0);
     for (int64_t p = 0; p < height * width; ++p, ++grey) {
       if (*grey > 0) svg.greyBox(left + p % width * pixel, top + p / width * pixel, pixel, pixel, *grey);
