@@ -39,7 +39,9 @@ struct ZipStream {
       return 0L;
     };
     table.zread_file = [](void* self, void*, void* to, uLong bytes) {
-      return static_cast<ZipStream*>(self)->move(bytes, [&](ZipStream& s) { s.read(to, bytes); });
+      // minizip goes on after a read past the end, thousands of times, so that must not cost an exception.
+      ZipStream& stream = *static_cast<ZipStream*>(self);
+      return stream.has(bytes) ? stream.move(bytes, [&](ZipStream& s) { s.read(to, bytes); }) : 0;
     };
     table.zwrite_file = [](void* self, void*, const void* from, uLong bytes) {
       return static_cast<ZipStream*>(self)->move(bytes, [&](ZipStream& s) {
@@ -60,9 +62,11 @@ struct ZipStream {
     return 0;
   }
 
+  bool has(uint64_t bytes) const { return position <= size && bytes <= size - position; }
+
   /// minizip asks for one byte at a time.
   void read(void* to, uint64_t bytes) {
-    require(position <= size && bytes <= size - position, "its ZIP directory is damaged");
+    require(has(bytes), "its ZIP directory is damaged");
     if (position < bufferStart || position + bytes > bufferStart + buffer.size()) {
       buffer = input->read(position, std::min(std::max(bytes, kZipChunk), size - position));
       bufferStart = position;
@@ -137,7 +141,6 @@ std::vector<ZipEntry> listZip(const InputFile& file) {
   zlib_filefunc64_def functions = stream.functions();
   const std::unique_ptr<void, int (*)(unzFile)> archive(unzOpen2_64("", &functions), unzClose);
   require(archive != nullptr, "it is truncated or damaged: its ZIP directory is missing");
-  stream.error = {};  // from a false trail in the search for the directory
   unz_global_info64 whole{};
   unzGetGlobalInfo64(archive.get(), &whole);
 

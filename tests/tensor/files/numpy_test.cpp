@@ -107,6 +107,9 @@ TEST_CASE("a bad .npz file is refused with its name and the cause") {
   bytes = readFile(folder / "packed");
   bytes[bytes.rfind("w.npy") - 22 + 3] = 0x7F;
   CHECK_ERROR(load(bytes), "would unpack to more than");
+  bytes = readFile(folder / "plain");
+  bytes.replace(bytes.rfind("w.npy") - 16, 2, "\xFF\xFF");  // extra fields that reach past the end of the file
+  CHECK_ERROR(load(bytes), "ZIP directory is damaged");
   CHECK_ERROR(load(zipOf({{"w.npy", "not an array"}})), "\"w.npy\"", "not a NumPy .npy file");
   CHECK_ERROR(load(zipOf({{"cat.jpg", "not an array"}})), "without an array", "\"cat.jpg\"");
   CHECK_ERROR(saveNpz({{"\xFF", ones({1})}}, folder / "out"), "UTF-8");
