@@ -557,7 +557,8 @@ TEST_CASE("a Torch7 in-place module changes what others read afterwards") {
 
   const Lua slices = chain({luaModule("SplitTable", {{"dimension", 1}}), first, twice});
   CHECK_ERROR(importBytes(fork({slices, identity}).binary()), "in-place module overwrites a part");
-  CHECK_ERROR(importBytes(chain({twice, chain(std::vector<Lua>(60, fork({identity, identity})))}).binary()), "too large");
+  CHECK_ERROR(importBytes(chain({twice, chain(std::vector<Lua>(60, fork({identity, identity})))}).binary()),
+              "too large");
 }
 
 TEST_CASE("shared Torch7 weights stay tied, and those of one flat storage stay apart") {
@@ -642,7 +643,7 @@ SHARED_DATA_TEST("networks that Torch7 itself saved give their answers") {
     CAPTURE(name);
     const TensorMap answer = loadTensors(folder / "models" / (name + ".answer.safetensors"));
     const ModulePtr net = load(folder / "models" / (name + ".t7"));
-    CHECK_CLOSE(net->forward(answer.at("input").to(DType::Float32)), answer.at("output"), 1e-4);
+    CHECK_CLOSE(net->forward(answer.at("input").to(DType::Float32)), answer.at("output"), 1e-4, 1);
   }
   // Ten steps of a recurrent network, whose first input is its state.
   const ModulePtr unrolled = load(folder / "unsupported/nngraph.t7");

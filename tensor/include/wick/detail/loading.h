@@ -2,6 +2,7 @@
 #pragma once
 
 #include <wick/detail/message.h>
+#include <wick/detail/placeholders.h>
 #include <wick/tensor/files.h>
 
 #include <functional>
@@ -38,7 +39,7 @@ enum class Format {
   Unknown,
 };
 
-/// By the file's content.
+/// By the file's content. Where that is Unknown it gives Safetensors, whose reader says what is wrong with the file.
 WICK_EXPORT Format formatOf(const std::filesystem::path& path);
 /// The file's format, which must be `readable`: the Error says what else it is, and what reads that. A file of no known
 /// format counts as the first, so that its reader says what is wrong with it.
@@ -60,37 +61,5 @@ using StoredTensors = std::map<std::string, StoredTensor>;
 StoredTensors openSafetensors(const std::filesystem::path& path, Metadata& metadata);
 /// The same for any file that `loadTensors` takes, except that NumPy's and Torch7's are read at once.
 WICK_EXPORT StoredTensors openTensors(const std::filesystem::path& path, Metadata& metadata);
-
-/// While it lives, this thread's new CPU tensors are zeros that take no memory until they are written to, and nothing
-/// is drawn from the default generator into them.
-class PlaceholderScope {
- public:
-  /// What they may come to at one time.
-  struct Budget {
-    uint64_t bytes;
-    uint64_t tensors;
-    const char* reason;  ///< the end of the Error for an allocation past it
-  };
-
-  explicit PlaceholderScope(const Budget& budget);
-  PlaceholderScope(const PlaceholderScope&) = delete;
-  PlaceholderScope& operator=(const PlaceholderScope&) = delete;
-  ~PlaceholderScope();
-
-  /// This thread's innermost, or null.
-  static PlaceholderScope* current();
-
-  Storage* allocate(uint64_t bytes);
-  void refund(uint64_t bytes);
-  /// Whether the latest allocation failed.
-  bool exceeded() const { return exceeded_; }
-
- private:
-  PlaceholderScope* outer_;
-  Budget budget_;
-  uint64_t bytes_ = 0;
-  uint64_t tensors_ = 0;
-  bool exceeded_ = false;
-};
 
 }  // namespace wick::detail
