@@ -1,6 +1,7 @@
 #include "model/model_file.h"
 #include "module/archive_contents.h"
 #include "module/paths.h"
+#include "module/registry.h"
 
 #include <algorithm>
 
@@ -10,20 +11,6 @@ namespace {
 constexpr const char* kCheckpointKey = "wick.checkpoint";
 constexpr const char* kCheckpointVersion = "1";
 constexpr std::string_view kPartPrefix = "wick.part.";
-
-class RecurrentState final : public Fields {
- public:
-  RecurrentState(Archive archive, Device device) : archive_(std::move(archive)), device_(device) {}
-
-  void state(std::string_view name, Tensor& value) override {
-    archive_.value(name, value);
-    if (archive_.restoring() && value.defined() && device_.isCuda()) value = value.to(device_);
-  }
-
- private:
-  Archive archive_;
-  Device device_;
-};
 
 /// That of its first parameter or buffer.
 Device deviceOf(const Module& module, Device otherwise) {
@@ -35,6 +22,23 @@ Device deviceOf(const Module& module, Device otherwise) {
   });
   return device.value_or(otherwise);
 }
+
+class RecurrentState final : public Fields {
+ public:
+  RecurrentState(Archive archive, const Module& module, Device otherwise)
+      : archive_(std::move(archive)), module_(module), otherwise_(otherwise) {}
+
+  void state(std::string_view name, Tensor& value) override {
+    archive_.value(name, value);
+    if (!archive_.restoring() || !value.defined()) return;
+    if (const Device device = deviceOf(module_, otherwise_); device.isCuda()) value = value.to(device);
+  }
+
+ private:
+  Archive archive_;
+  const Module& module_;
+  Device otherwise_;
+};
 
 Module& netOf(const std::shared_ptr<Core>& core) {
   require(core != nullptr && core->module != nullptr, "the checkpoint's network no longer exists");
@@ -49,7 +53,7 @@ void CheckpointAccess::exchangeModule(Archive archive, Module& module) {
   for (const auto& [path, inner] : modules) {
     Archive own = archive.within(path.empty() ? "root" : "root." + path);
     Core& core = coreOf(*inner);
-    own.same("type", inner->typeName());
+    own.same("type", registry<Module>().nameOf(typeid(*inner)).value_or(inner->typeName()));
     std::vector<uint64_t> numbers{core.generator.seed(), core.generator.position(), core.copies, core.training,
                                   core.trainable};
     own.value("core", numbers);
@@ -58,7 +62,7 @@ void CheckpointAccess::exchangeModule(Archive archive, Module& module) {
     core.copies = numbers[2];
     core.training = numbers[3] != 0;
     core.trainable = numbers[4] != 0;
-    RecurrentState state(own.within("state"), deviceOf(*inner, device));
+    RecurrentState state(own.within("state"), *inner, device);
     ModuleAccess::declare(*inner, state);
   }
   archive.same("modules", modules.size());

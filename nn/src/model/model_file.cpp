@@ -1,7 +1,11 @@
-// A model file is the state dict as safetensors, with the description in its metadata. docs/formats.md specifies it.
+// A model file is the state dict as safetensors, with the description in its metadata. docs/model-files.md specifies
+// it.
 #include "model/model_file.h"
 
 #include "import/torch7/import.h"
+#include "model/description.h"
+#include "model/restore.h"
+#include "module/archive_contents.h"
 #include "module/tree.h"
 
 #include <wick/nn/model.h>
@@ -11,6 +15,7 @@ namespace {
 
 constexpr const char* kFormatKey = "wick.format";
 constexpr const char* kModelKey = "wick.model";
+constexpr const char* kProblemKey = "wick.problem";
 constexpr std::string_view kTiePrefix = "wick.tie.";
 constexpr const char* kFormat = "1";
 constexpr const char* kHowToLoadTensors = "Build the network, then use loadStateDict(loadTensors(path)).";
@@ -24,6 +29,10 @@ StoredModel openModel(const std::filesystem::path& path) {
           kModelKey, " or ", kFormatKey, ". ", kHowToLoadTensors);
   require(metadata[kFormatKey] == kFormat, "its format has version ", metadata[kFormatKey],
           ", and this wick reads version ", kFormat);
+  if (metadata.contains(kProblemKey)) {
+    fail("it is a checkpoint of a network that no description gives back: ", metadata[kProblemKey],
+         ". Build the network, and use Checkpoint::load.");
+  }
   model.description = metadata[kModelKey];
   for (const auto& [key, firstPath] : metadata) {
     if (key.starts_with(kTiePrefix)) model.ties[key.substr(kTiePrefix.size())] = firstPath;
@@ -33,9 +42,8 @@ StoredModel openModel(const std::filesystem::path& path) {
 
 ModulePtr loadAnyFormat(const std::filesystem::path& path) {
   using wick::detail::Format;
-  const Format format = wick::detail::formatOf(path);
-  if (format == Format::Safetensors) return restore(openModel(path));
-  require(format == Format::Torch7, "it is a NumPy file or another archive, not a model. ", kHowToLoadTensors);
+  if (wick::detail::requireFormat(path, {Format::Safetensors, Format::Torch7}) == Format::Safetensors)
+    return restore(openModel(path));
   const wick::detail::torch7::File file(path);
   return restore(torch7::importModel(file));
 }
@@ -43,8 +51,11 @@ ModulePtr loadAnyFormat(const std::filesystem::path& path) {
 }  // namespace
 
 void addModel(const Module& module, TensorMap& tensors, Metadata& metadata) {
+  tieAliasedParameters(module);
   metadata[kFormatKey] = kFormat;
-  metadata[kModelKey] = describe(module);
+  Description description = describeAndCheck(module, TypeNames::Full);
+  metadata[kModelKey] = std::move(description.text);
+  if (!description.problem.empty()) metadata[kProblemKey] = std::move(description.problem);
   std::map<const Cell*, std::string> firstPaths;
   for (const NamedSlot& named : namedSlots(module)) {
     require(!named.path.starts_with(kReservedPrefix), "the path ", named.path, " is reserved for checkpoints");
@@ -58,6 +69,10 @@ void save(const Module& module, const std::filesystem::path& path) {
   TensorMap tensors;
   Metadata metadata;
   addModel(module, tensors, metadata);
+  if (metadata.contains(kProblemKey)) {
+    fail("cannot save ", path.string(), ", because it would not load as it is now: ", metadata[kProblemKey],
+         ". saveTensors(module.stateDict(), path) saves the tensors alone.");
+  }
   saveTensors(tensors, path, metadata);
 }
 

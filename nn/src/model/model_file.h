@@ -4,10 +4,7 @@
 
 namespace wick::nn {
 
-/// Tensors whose names start with this are not the model's. `load` passes over them.
-constexpr std::string_view kReservedPrefix = "wick.";
-
-/// Adds what `save` writes.
+/// Adds what `save` writes. If `load` would not give the module back, the metadata says why, and `load` refuses it.
 void addModel(const Module& module, TensorMap& tensors, Metadata& metadata);
 
 }  // namespace wick::nn

@@ -1,9 +1,13 @@
 #include "model/restore.h"
 
+#include "model/description.h"
+#include "module/tied_values.h"
 #include "module/tree.h"
 
-#include <wick/nn/model.h>
 #include <wick/tensor/factories.h>
+
+#include <algorithm>
+#include <set>
 
 namespace wick::nn {
 namespace {
@@ -12,14 +16,10 @@ using wick::detail::PlaceholderScope;
 using wick::detail::StoredTensor;
 using wick::detail::StoredTensors;
 
-/// Room for each element and its gradient in Float64, and for what a constructor makes besides.
-PlaceholderScope::Budget budgetFor(const StoredTensors& state) {
-  PlaceholderScope::Budget budget{uint64_t{256} << 20, 4096, "that is far more than the tensors in the file"};
-  for (const auto& [path, stored] : state) {
-    budget.bytes += 3 * sizeof(double) * stored.sizes.nElement();
-    budget.tensors += 4;
-  }
-  return budget;
+uint64_t elementsIn(const StoredTensors& state) {
+  uint64_t elements = 0;
+  for (const auto& [path, stored] : state) elements += stored.sizes.nElement();
+  return elements;
 }
 
 bool fitsSlot(const StoredTensor& stored, const Tensor& own) {
@@ -35,16 +35,30 @@ void reshapeToFit(const std::vector<NamedSlot>& slots, StoredTensors& state) {
   }
 }
 
-/// Lets loadStateDict list all that is wrong, from stand-ins of the right shapes.
+/// Lets loadStateDict list all that is wrong, from zeros of the right shapes.
 void requireFit(Module& module, const std::vector<NamedSlot>& slots, const StoredTensors& state) {
   const auto fits = [&](const NamedSlot& named) {
     return state.contains(named.path) && fitsSlot(state.at(named.path), named.value());
   };
   if (slots.size() == state.size() && std::all_of(slots.begin(), slots.end(), fits)) return;
-  TensorMap standIns;
-  for (const auto& [path, stored] : state) standIns[path] = zeros({}, stored.dtype).expand(stored.sizes);
-  module.loadStateDict(standIns);
+  TensorMap shapes;
+  for (const auto& [path, stored] : state) shapes[path] = zeros({}, stored.dtype).expand(stored.sizes);
+  module.loadStateDict(shapes);
   fail("its tensors do not fit its description");
+}
+
+/// A constructor may tie tensors that were apart when the module was saved.
+void untie(const std::vector<NamedSlot>& slots) {
+  std::set<const Cell*> seen;
+  for (const NamedSlot& named : slots) {
+    if (seen.insert(named.slot->value.get()).second) continue;
+    for (CellPtr* binding : {&named.slot->value, &named.slot->gradient}) {
+      if (*binding == nullptr) continue;
+      const auto own = std::make_shared<Cell>();
+      own->tensor = zerosLike((*binding)->tensor);
+      moveBinding(*named.module, *binding, own);
+    }
+  }
 }
 
 void restoreTies(const std::vector<NamedSlot>& slots, const std::map<std::string, std::string>& ties) {
@@ -67,24 +81,36 @@ void restoreTies(const std::vector<NamedSlot>& slots, const std::map<std::string
 
 ModulePtr restore(StoredModel model) {
   ModulePtr module;
-  std::map<Cell*, const StoredTensor*> sources;
+  std::vector<NamedSlot> slots;
+  std::map<Cell*, std::string> sources;  // the path that each is read from
   {
-    const PlaceholderScope scope(budgetFor(model.state));
-    module = build(model.description);
-    const std::vector<NamedSlot> slots = namedSlots(*module);
+    const PlaceholderScope scope(budgetFor(model.state.size(), elementsIn(model.state)));
+    module = buildModule(parseDescription(model.description), TypeNames::Full);
+    tieAliasedParameters(*module);
+    slots = namedSlots(*module);
     if (model.reshapes) reshapeToFit(slots, model.state);
     requireFit(*module, slots, model.state);
+    untie(slots);
     restoreTies(slots, model.ties);
     for (const NamedSlot& named : slots) {
       const StoredTensor& stored = model.state.at(named.path);
-      if (!sources.emplace(named.slot->value.get(), &stored).second || !named.slot->isParameter()) continue;
+      if (!sources.emplace(named.slot->value.get(), named.path).second || !named.slot->isParameter()) continue;
       Cell& gradient = *named.slot->gradient;
       if (gradient.tensor.dtype() != stored.dtype) rebind(gradient, zeros(stored.sizes, stored.dtype));
     }
     // A constructor may have written to its placeholders, so all go before the first tensor comes.
-    for (const auto& [cell, stored] : sources) rebind(*cell, zeros({}, stored->dtype).expand(stored->sizes));
+    for (const auto& [cell, path] : sources)
+      rebind(*cell, zeros({}, model.state.at(path).dtype).expand(model.state.at(path).sizes));
   }
-  for (const auto& [cell, stored] : sources) rebind(*cell, stored->read());
+  for (const auto& [cell, path] : sources) rebind(*cell, model.state.at(path).read());
+  for (const NamedSlot& named : slots) {
+    const std::string& first = sources.at(named.slot->value.get());
+    if (first == named.path) continue;
+    const std::string problems =
+        conflictsOfTied({{first, named.value()}, {named.path, named.value()}},
+                        {{first, named.value()}, {named.path, model.state.at(named.path).read()}});
+    require(problems.empty(), "its tensors do not fit its ties:", problems);
+  }
   module->evaluate();
   return module;
 }

@@ -1,6 +1,6 @@
 // How each kind of value becomes tensors.
-#include "model/model_file.h"
 #include "module/archive_contents.h"
+#include "module/tied_values.h"
 
 #include <wick/detail/message.h>
 #include <wick/tensor/factories.h>
@@ -42,6 +42,7 @@ void Archive::Contents::exchangeInPlace(const std::string& prefix, const TensorM
     return;
   }
   std::string problems;
+  TensorMap given;
   for (const auto& [path, tensor] : own) {
     const auto saved = tensors.find(prefix + path);
     if (saved == tensors.end()) {
@@ -50,13 +51,16 @@ void Archive::Contents::exchangeInPlace(const std::string& prefix, const TensorM
       problems += message("\n  ", prefix, path, " must be ", tensor.dtype(), " ", tensor.sizes(), ", but it is ",
                           saved->second.dtype(), " ", saved->second.sizes());
     } else {
+      given[path] = saved->second;
       whenRestored.emplace_back([to = tensor, from = saved->second] { to.copy(from); });
     }
   }
-  for (const auto& [name, tensor] : tensors) {
-    const bool inside = prefix.empty() ? !name.starts_with(kReservedPrefix) : name.starts_with(prefix);
+  for (auto at = tensors.lower_bound(prefix); at != tensors.end() && at->first.starts_with(prefix); ++at) {
+    const std::string& name = at->first;
+    const bool inside = !prefix.empty() || !name.starts_with(kReservedPrefix);
     if (inside && !own.contains(name.substr(prefix.size()))) problems += message("\n  unexpected: ", name);
   }
+  if (problems.empty()) problems = conflictsOfTied(own, given);
   require(problems.empty(), "it is of another network:", problems);
 }
 

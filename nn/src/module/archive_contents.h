@@ -5,6 +5,8 @@
 
 namespace wick::nn {
 
+/// Tensors whose names start with this are not the model's. `load` passes over them.
+constexpr std::string_view kReservedPrefix = "wick.";
 /// An undefined tensor is stored as an empty one with this after its name.
 constexpr std::string_view kUndefinedSuffix = ".undefined";
 

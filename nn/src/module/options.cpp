@@ -9,7 +9,9 @@ namespace detail {
 namespace {
 
 [[noreturn]] void failKind(const Option& option, const char* wanted) {
-  fail("\"", option.name, "\" must be ", wanted, ", but it is ", toText(option));
+  constexpr size_t kMostItems = 16;
+  fail("\"", option.name, "\" must be ", wanted, ", but it is ",
+       option.items.size() > kMostItems ? message("a list of ", option.items.size()) : toText(option));
 }
 
 }  // namespace

@@ -10,8 +10,9 @@ namespace wick::detail {
 using Json = nlohmann::json;
 
 /// Parses `text`, which `what` names in an Error. Copying and printing JSON recurse, so deep nesting is refused.
-inline Json parseJson(std::string_view text, const char* what) {
+inline Json parseJson(std::string_view text, const char* what, size_t mostValues = SIZE_MAX) {
   constexpr int kDeepest = 256;
+  size_t values = 0;
   int depth = 0;
   bool quoted = false;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -20,6 +21,8 @@ inline Json parseJson(std::string_view text, const char* what) {
     if (c == '"') quoted = !quoted;
     if (!quoted && (c == '[' || c == '{')) require(++depth <= kDeepest, what, " nests more than ", kDeepest, " deep");
     if (!quoted && (c == ']' || c == '}')) --depth;
+    if (!quoted && (c == ',' || c == '[' || c == '{'))
+      require(++values <= mostValues, what, " has more than ", mostValues, " values");
   }
   try {
     return Json::parse(text);
