@@ -166,13 +166,34 @@ TEST_CASE("windows of random geometry are exported, for images of any size") {
                     SpatialReplicationPadding(draw(-3, 6), draw(-3, 6), draw(-3, 6), draw(-3, 6)),
                     Sequential{SpatialZeroPadding(padW, kW, padH, -1), SpatialMaxPooling(5, 5)},
                     SpatialUpSamplingNearest(dW), SpatialUpSamplingBilinear(dH), SpatialCrossMapLRN(draw(1, 5), 0.5),
-                    SpatialAdaptiveAveragePooling(1, 1)},
+                    SpatialAdaptiveAveragePooling(1, 1), InstanceNorm(2, 0.1, 0.1, true)},
         images, kFreeImages);
     writeCase(ConcatTable{LocallyConnected(2, 3, images.size(3), images.size(2), kW, kH, dW, dH, padW, padH),
                           SpatialAdaptiveAveragePooling(draw(1, 13), draw(1, 13)),
                           SpatialAdaptiveMaxPooling(draw(1, 13), draw(1, 13))},
               images);
   }
+}
+
+TEST_CASE("interpolation and circular padding are exported, for images of any size") {
+  for (const std::string mode : {"nearest", "nearest-exact", "bilinear", "bicubic"}) {
+    for (int i = 0; i < 8; ++i) {
+      const bool aligned = i % 2 == 1 && mode.starts_with("bi");
+      const auto scale = [] { return static_cast<double>(draw(3, 12)) / 4; };
+      writeCase(ConcatTable{UpsampleTo({draw(1, 40), draw(1, 40)}, mode, aligned),
+                            UpsampleBy({scale(), scale()}, mode, aligned),
+                            SpatialCircularPadding(draw(-2, 9), draw(-2, 9), draw(-2, 9), draw(-2, 9))},
+                random({1, 2, draw(5, 14), draw(5, 14)}), kFreeImages);
+    }
+  }
+}
+
+TEST_CASE("Torch7's rules for a weight of the input's rank, and for one image, are exported") {
+  CMul rows(3, 1);
+  CAdd shifts(3, 1);
+  rows.expandFirst = shifts.expandFirst = true;
+  writeCase(Sequential{std::move(rows), std::move(shifts)}, random({3, 3}), {});
+  writeCase(SpatialBatchNormalization(2), random({2, 3, 3}), {{1, "height"}});
 }
 
 TEST_CASE("slices and reshapes follow several free sizes") {
@@ -216,7 +237,8 @@ TEST_CASE("overlapping windows are unpooled, and slices go in anywhere") {
 }
 
 TEST_CASE("activations hold for large inputs") {
-  writeCase(ConcatTable{SoftPlus(3), LogSigmoid(), GELU("tanh"), SiLU(), ELU(), SoftMax(), LogSoftMax(), SoftMin()},
+  writeCase(ConcatTable{SoftPlus(3), LogSigmoid(), GELU("tanh"), SiLU(), ELU(), SoftMax(), LogSoftMax(), SoftMin(),
+                        Mish(), SELU(), Hardswish(), Hardsigmoid()},
             random({2, 9}) * 200);
 }
 

@@ -23,38 +23,6 @@ Tensor distanceOf(const Tensor& difference, double p) {
 
 }  // namespace
 
-Normalize::Normalize(double p, double eps) : p(p), eps(eps) {
-  require(p > 0 && eps >= 0, "Normalize: p must be positive and eps not negative, but they are ", p, " and ", eps);
-}
-
-void Normalize::declare(Fields& f) {
-  f.option("p", p);
-  f.option("eps", eps);
-  f.scratch("norms", norms_);
-}
-
-Value Normalize::updateOutput(const Value& input) {
-  const Tensor& x = floats(input);
-  if (std::isinf(p)) {
-    norms_ = max(abs(x), -1, true) + eps;
-  } else {
-    norms_ = p == 2 ? sqrt(dotRows(x, x) + eps) : pow(sum(pow(abs(x), p), -1, true) + eps, 1 / p);
-  }
-  return x / norms_;
-}
-
-Value Normalize::updateGradInput(const Value& input, const Value& gradOutput) {
-  requireSaved(norms_.defined());
-  const Tensor y = input.tensor() / norms_;
-  Tensor slope = y;  // of the norm
-  if (std::isinf(p)) {
-    slope = sign(y) * (arange(static_cast<double>(y.size(-1)), DType::Int64, y.device()) == argmax(abs(y), -1, true));
-  } else if (p != 2) {
-    slope = where(y, sign(y) * pow(abs(y), p - 1), y);
-  }
-  return (gradOutput.tensor() - slope * dotRows(gradOutput, y)) / norms_;
-}
-
 Cosine::Cosine(int64_t inputSize, int64_t outputSize) : inputSize(inputSize), outputSize(outputSize) {
   makeParameters(checkedSize("Cosine", {outputSize, inputSize}), {}, outputSize);
 }

@@ -1,4 +1,4 @@
-
+#include "layers/cosine.h"
 #include "layers/spatial.h"
 
 #include <wick/kernels/row_norm.h>
@@ -6,6 +6,7 @@
 #include <wick/tensor.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace wick::nn {
 namespace {
@@ -83,7 +84,8 @@ Value SampleNormalization::backpropagate(const Value& input, const Value& gradOu
   if (affine && pass.gradParameters) {
     gradWeight.add((fused ? gradients.gradWeight : sumProductTo(normalized_, gradOutput, shape)).view(weight.sizes()),
                    pass.scale);
-    if (centred_) gradBias.add((fused ? gradients.gradBias : sumTo(gradOutput, shape)).view(bias.sizes()), pass.scale);
+    if (gradBias.defined())
+      gradBias.add((fused ? gradients.gradBias : sumTo(gradOutput, shape)).view(bias.sizes()), pass.scale);
   }
   return gradients.gradInput.view(input.sizes());
 }
@@ -156,6 +158,38 @@ Value SpatialCrossMapLRN::updateGradInput(const Value& input, const Value& gradO
   const Tensor direct = gradOutput.tensor() * factor_;
   return direct.add(x * sumNeighbours(direct * x / base_, (size - 1) / 2, size / 2),
                     -2 * alpha * beta / static_cast<double>(size));
+}
+
+Normalize::Normalize(double p, double eps) : p(p), eps(eps) {
+  require(p > 0 && eps >= 0, "Normalize: p must be positive and eps not negative, but they are ", p, " and ", eps);
+}
+
+void Normalize::declare(Fields& f) {
+  f.option("p", p);
+  f.option("eps", eps);
+  f.scratch("norms", norms_);
+}
+
+Value Normalize::updateOutput(const Value& input) {
+  const Tensor& x = floats(input);
+  if (std::isinf(p)) {
+    norms_ = max(abs(x), -1, true) + eps;
+  } else {
+    norms_ = p == 2 ? sqrt(dotRows(x, x) + eps) : pow(sum(pow(abs(x), p), -1, true) + eps, 1 / p);
+  }
+  return x / norms_;
+}
+
+Value Normalize::updateGradInput(const Value& input, const Value& gradOutput) {
+  requireSaved(norms_.defined());
+  const Tensor y = input.tensor() / norms_;
+  Tensor slope = y;  // of the norm
+  if (std::isinf(p)) {
+    slope = sign(y) * (arange(static_cast<double>(y.size(-1)), DType::Int64, y.device()) == argmax(abs(y), -1, true));
+  } else if (p != 2) {
+    slope = where(y, sign(y) * pow(abs(y), p - 1), y);
+  }
+  return (gradOutput.tensor() - slope * dotRows(gradOutput, y)) / norms_;
 }
 
 }  // namespace wick::nn

@@ -17,7 +17,14 @@ int64_t ImagePadding::outputSize(int64_t axis, int64_t size) const {
 }
 
 void ImagePadding::addTerms(int64_t axis, int64_t size, int64_t to, Terms& terms) const {
-  const int64_t position = to - amounts()[2 * axis];
+  const int64_t before = amounts()[2 * axis];
+  const int64_t position = to - before;
+  if (fill() == Fill::Circular) {
+    const int64_t first = std::max<int64_t>(-before, 0);
+    const int64_t kept = size - first + std::min<int64_t>(amounts()[2 * axis + 1], 0);
+    require(kept > 0, "cropping leaves nothing of a side of ", size);
+    return terms.push_back({to, first + ((position - first) % kept + kept) % kept, 1});
+  }
   const int64_t edge = std::clamp<int64_t>(position, 0, size - 1);
   if (position != edge && fill() == Fill::Zero) return;
   const int64_t from = fill() == Fill::Reflection ? 2 * edge - position : edge;
@@ -44,6 +51,39 @@ void VolumetricPadding::declare(Fields& f) {
   f.option("pbottom", pbottom);
   f.option("pfront", pfront);
   f.option("pback", pback);
+}
+
+Padding::Padding(int64_t dim, int64_t pad, int64_t nInputDim, double value, int64_t index)
+    : dim(dim), pad(pad), nInputDim(nInputDim), value(value), index(index) {
+  require(index >= 0 && pad > INT64_MIN, "Padding: index must not be negative, nor pad overflow, but they are ", index,
+          " and ", pad);
+}
+
+void Padding::declare(Fields& f) {
+  f.option("dim", dim);
+  f.option("pad", pad);
+  f.option("nInputDim", nInputDim);
+  f.option("value", value);
+  f.option("index", index);
+}
+
+Value Padding::updateOutput(const Value& input) {
+  const Tensor& x = input.tensor();
+  const int64_t d = x.wrapDim(pastBatch(dim, x, nInputDim));
+  require(index <= x.size(d), "dimension ", d, " must have at least ", index, " slices, but the input's shape is ",
+          x.sizes());
+  const int64_t before = pad < 0 ? index : x.size(d) - index;
+  Shape sizes = x.sizes();
+  sizes[d] = std::abs(pad);
+  return cat(
+      {x.narrow(d, 0, before), full(sizes, value, x.dtype(), x.device()), x.narrow(d, before, x.size(d) - before)}, d);
+}
+
+Value Padding::updateGradInput(const Value& input, const Value& gradOutput) {
+  const Tensor& dy = gradOutput.tensor();
+  const int64_t d = pastBatch(dim, input, nInputDim);
+  const int64_t before = pad < 0 ? index : input.size(d) - index;
+  return cat({dy.narrow(d, 0, before), dy.narrow(d, before + std::abs(pad), input.size(d) - before)}, d);
 }
 
 }  // namespace wick::nn

@@ -85,39 +85,6 @@ Value Replicate::updateGradInput(const Value& input, const Value& gradOutput) {
   return sum(gradOutput, dim >= 0 && ndim > 0 && input.tensor().dim() > ndim ? dim + 1 : dim);
 }
 
-Padding::Padding(int64_t dim, int64_t pad, int64_t nInputDim, double value, int64_t index)
-    : dim(dim), pad(pad), nInputDim(nInputDim), value(value), index(index) {
-  require(index >= 0 && pad > INT64_MIN, "Padding: index must not be negative, nor pad overflow, but they are ", index,
-          " and ", pad);
-}
-
-void Padding::declare(Fields& f) {
-  f.option("dim", dim);
-  f.option("pad", pad);
-  f.option("nInputDim", nInputDim);
-  f.option("value", value);
-  f.option("index", index);
-}
-
-Value Padding::updateOutput(const Value& input) {
-  const Tensor& x = input.tensor();
-  const int64_t d = x.wrapDim(pastBatch(dim, x, nInputDim));
-  require(index <= x.size(d), "dimension ", d, " must have at least ", index, " slices, but the input's shape is ",
-          x.sizes());
-  const int64_t before = pad < 0 ? index : x.size(d) - index;
-  Shape sizes = x.sizes();
-  sizes[d] = std::abs(pad);
-  return cat(
-      {x.narrow(d, 0, before), full(sizes, value, x.dtype(), x.device()), x.narrow(d, before, x.size(d) - before)}, d);
-}
-
-Value Padding::updateGradInput(const Value& input, const Value& gradOutput) {
-  const Tensor& dy = gradOutput.tensor();
-  const int64_t d = pastBatch(dim, input, nInputDim);
-  const int64_t before = pad < 0 ? index : input.size(d) - index;
-  return cat({dy.narrow(d, 0, before), dy.narrow(d, before + std::abs(pad), input.size(d) - before)}, d);
-}
-
 Value Index::updateOutput(const Value& input) {
   requireTableOf(input, 2, "Table{x, indices}");
   return indexSelect(input[0], dimension, input[1]);

@@ -7,11 +7,40 @@
 namespace wick::nn {
 namespace {
 
+void requireBroadcastable(const Value& input) {
+  if (!input.isTable() || input.size() == 0) fail("the input must be a table of tensors, but it is ", shapeOf(input));
+  Shape sizes;
+  for (const Value& entry : input.table()) {
+    const Tensor& x = entry.tensor();
+    require(x.dtype() == input[0].tensor().dtype(), "the tensors must have one dtype, but there are ",
+            input[0].tensor().dtype(), " and ", x.dtype());
+    try {
+      sizes = broadcastShapes(sizes, x.sizes());
+    } catch (const Error&) {
+      fail("the tensors must broadcast to one shape, but the input is ", shapeOf(input));
+    }
+  }
+}
+
+void requireBroadcastablePair(const Value& input) {
+  requireTableOf(input, 2, "Table{a, b}");
+  requireBroadcastable(input);
+  requireFloating(input[0]);
+}
+
 Tensor foldTable(const Value& input, Tensor (*combine)(const Tensor&, const Tensor&)) {
-  requireAlikeTensors(input);
+  requireBroadcastable(input);
   Tensor result = input[0];
   for (size_t i = 1; i < input.size(); ++i) result = combine(result, input[i]);
   return result;
+}
+
+/// Sums each gradient, which has the output's shape, over the dimensions along which its entry was broadcast.
+Table summedToEntries(Table gradients, const Value& input) {
+  for (size_t i = 0; i < input.size(); ++i) {
+    if (gradients[i].sizes() != input[i].sizes()) gradients[i] = sumTo(gradients[i], input[i].sizes());
+  }
+  return gradients;
 }
 
 /// Gives each element's gradient to the first entry that has the output's value.
@@ -24,7 +53,7 @@ Table toWinners(const Value& input, const Tensor& output, const Tensor& gradOutp
     gradients.push_back(where(wins, left, zero));
     left = where(wins, zero, left);
   }
-  return gradients;
+  return summedToEntries(std::move(gradients), input);
 }
 
 /// The experts as one tensor, and the gater shaped to broadcast over it.
@@ -60,16 +89,16 @@ Value CAddTable::updateGradInput(const Value& input, const Value& gradOutput) {
   Table gradients;
   gradients.reserve(input.size());
   for (size_t i = 0; i < input.size(); ++i) gradients.push_back(gradOutput);
-  return gradients;
+  return summedToEntries(std::move(gradients), input);
 }
 
 Value CSubTable::updateOutput(const Value& input) {
-  requireAlikePair(input);
+  requireBroadcastablePair(input);
   return input[0].tensor() - input[1].tensor();
 }
 
-Value CSubTable::updateGradInput(const Value& /*input*/, const Value& gradOutput) {
-  return Table{gradOutput, -gradOutput.tensor()};
+Value CSubTable::updateGradInput(const Value& input, const Value& gradOutput) {
+  return summedToEntries({gradOutput, -gradOutput.tensor()}, input);
 }
 
 Value CMulTable::updateOutput(const Value& input) { return foldTable(input, wick::operator*); }
@@ -83,17 +112,17 @@ Value CMulTable::updateGradInput(const Value& input, const Value& gradOutput) {
     after = after.defined() ? after * input[i].tensor() : input[i].tensor();
     gradients[i - 1] = gradients[i - 1].tensor() * after;
   }
-  return gradients;
+  return summedToEntries(std::move(gradients), input);
 }
 
 Value CDivTable::updateOutput(const Value& input) {
-  requireAlikePair(input);
+  requireBroadcastablePair(input);
   return input[0].tensor() / input[1].tensor();
 }
 
 Value CDivTable::updateGradInput(const Value& input, const Value& gradOutput) {
   const Tensor gradA = gradOutput.tensor() / input[1].tensor();
-  return Table{gradA, -gradA * input[0].tensor() / input[1].tensor()};
+  return summedToEntries({gradA, -gradA * input[0].tensor() / input[1].tensor()}, input);
 }
 
 Value CMaxTable::updateOutput(const Value& input) { return foldTable(input, maximum); }

@@ -1,7 +1,43 @@
 // The list of wick's own modules and criteria. The tests walk it.
 #include "module/registry.h"
 
-#include <wick/nn/all.h>
+#include <wick/nn/activations.h>
+#include <wick/nn/adaptive_pooling.h>
+#include <wick/nn/attention.h>
+#include <wick/nn/batch_normalization.h>
+#include <wick/nn/branches.h>
+#include <wick/nn/class_criteria.h>
+#include <wick/nn/cmul.h>
+#include <wick/nn/containers.h>
+#include <wick/nn/convolution.h>
+#include <wick/nn/criteria.h>
+#include <wick/nn/criterion_lists.h>
+#include <wick/nn/decorators.h>
+#include <wick/nn/distances.h>
+#include <wick/nn/dropout.h>
+#include <wick/nn/elementwise.h>
+#include <wick/nn/gradients.h>
+#include <wick/nn/graph.h>
+#include <wick/nn/later_classes.h>
+#include <wick/nn/linear.h>
+#include <wick/nn/lltm.h>
+#include <wick/nn/locally_connected.h>
+#include <wick/nn/lookup_table.h>
+#include <wick/nn/margin_criteria.h>
+#include <wick/nn/normalization.h>
+#include <wick/nn/padding.h>
+#include <wick/nn/pooling.h>
+#include <wick/nn/products.h>
+#include <wick/nn/rectifiers.h>
+#include <wick/nn/recurrent.h>
+#include <wick/nn/reductions.h>
+#include <wick/nn/reshaping.h>
+#include <wick/nn/sequence.h>
+#include <wick/nn/shapes.h>
+#include <wick/nn/softmax.h>
+#include <wick/nn/table_shapes.h>
+#include <wick/nn/tables.h>
+#include <wick/nn/upsampling.h>
 
 namespace wick::nn {
 namespace {
@@ -209,13 +245,29 @@ void addBuiltIns(Registry<Criterion>& criteria) {
 }
 
 void addLaterBuiltIns(Registry<Module>& modules) {
+  addLater<Hardsigmoid>(modules, "Hardsigmoid");
+  addLater<Hardswish>(modules, "Hardswish");
+  addLater<InstanceNorm>(modules, "InstanceNorm");
   addLater<LearnedPositions>(modules, "LearnedPositions");
+  addLater<Mish>(modules, "Mish");
   addLater<RNN>(modules, "RNN");
+  addLater<SELU>(modules, "SELU");
   addLater<SeqRNN>(modules, "SeqRNN");
   addLater<SinusoidalPositions>(modules, "SinusoidalPositions");
+  addLater<SpatialCircularPadding>(modules, "SpatialCircularPadding");
+  addLater<TemporalCircularPadding>(modules, "TemporalCircularPadding");
   addLater<TransformerDecoderLayer>(modules, "TransformerDecoderLayer");
+  addLater<UpsampleBy>(modules, "UpsampleBy");
+  addLater<UpsampleTo>(modules, "UpsampleTo");
+  addLater<VolumetricCircularPadding>(modules, "VolumetricCircularPadding");
 }
 
-void addLaterBuiltIns(Registry<Criterion>& criteria) { addLater<CTCCriterion>(criteria, "CTCCriterion"); }
+void addLaterBuiltIns(Registry<Criterion>& criteria) {
+  addLater<CTCCriterion>(criteria, "CTCCriterion");
+  addLater<GaussianNLLCriterion>(criteria, "GaussianNLLCriterion");
+  addLater<HuberCriterion>(criteria, "HuberCriterion");
+  addLater<PoissonNLLCriterion>(criteria, "PoissonNLLCriterion");
+  addLater<TripletMarginCriterion>(criteria, "TripletMarginCriterion");
+}
 
 }  // namespace wick::nn

@@ -30,6 +30,22 @@ cases.criterion(layer("MSECriterion"), F.mse_loss, random(3, 2), random(3, 2))
 cases.criterion(layer("MSECriterion", sizeAverage=False), F.mse_loss, random(3), random(3))
 cases.criterion(layer("AbsCriterion"), F.l1_loss, random(2, 3), random(2, 3))
 cases.criterion(layer("SmoothL1Criterion"), F.smooth_l1_loss, random(2, 4), random(2, 4))
+cases.criterion(layer("HuberCriterion", delta=0.7), partial(F.huber_loss, delta=0.7), random(2, 4), random(2, 4))
+counts = torch.tensor([[0.0, 1, 2], [5, 0, 3]])
+cases.criterion(layer("PoissonNLLCriterion"), F.poisson_nll_loss, random(2, 3), counts)
+cases.criterion(layer("PoissonNLLCriterion", logInput=False, full=True, eps=0.01),
+                partial(F.poisson_nll_loss, log_input=False, full=True, eps=0.01), random(2, 3).exp(), counts)
+
+
+def gaussian(**options: object) -> Function:
+    return lambda xs, t, reduction: F.gaussian_nll_loss(xs[0], t, xs[1], reduction=reduction, **options)
+
+
+cases.criterion(layer("GaussianNLLCriterion"), gaussian(), [random(2, 3), random(2, 3).exp()], random(2, 3))
+cases.criterion(layer("GaussianNLLCriterion", full=True), gaussian(full=True), [random(3, 3), random(3).exp()],
+                random(3, 3))
+cases.criterion(layer("GaussianNLLCriterion", eps=0.5), gaussian(eps=0.5), [random(2, 3), torch.tensor([[0.1], [2]])],
+                random(2, 3), values_only=True)
 cases.criterion(layer("DistKLDivCriterion"), lambda x, t, reduction: F.kl_div(x, t, reduction="none") if (
     reduction == "none") else F.kl_div(x, t, reduction="sum") / x.numel(), random(2, 3), random(2, 3).softmax(1))
 cases.criterion(layer("DistKLDivCriterion", batchMean=True),
@@ -72,6 +88,9 @@ cases.criterion(layer("MarginRankingCriterion"), of_table(F.margin_ranking_loss,
                 [random(2, 4), random(2, 4)], signs(2, 4))
 cases.criterion(layer("CosineEmbeddingCriterion", margin=-0.5), of_table(F.cosine_embedding_loss, margin=-0.5),
                 [random(3, 4), random(3, 4)], signs(3))
+cases.criterion(layer("TripletMarginCriterion"), of_table(F.triplet_margin_loss), list(random(3, 4, 3)), None)
+cases.criterion(layer("TripletMarginCriterion", margin=0.5, p=3, eps=0.1, swap=True),
+                of_table(F.triplet_margin_loss, margin=0.5, p=3, eps=0.1, swap=True), list(random(3, 2, 3, 2)), None)
 
 
 def multi(x: Tensor, t: Tensor, reduction: str) -> Tensor:

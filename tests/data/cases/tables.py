@@ -17,8 +17,11 @@ def several(count: int) -> list[Tensor]:
 for kind, combine in [("CAddTable", torch.add), ("CMulTable", torch.mul), ("CMaxTable", torch.maximum),
                       ("CMinTable", torch.minimum)]:
     cases.module(layer(kind), lambda *xs, combine=combine: reduce(combine, xs), *several(3))
+    cases.module(layer(kind), lambda *xs, combine=combine: reduce(combine, xs), random(2, 1, 3), random(2, 2, 1),
+                 random(3), batch_dim=None)
 for kind, combine in [("CSubTable", torch.sub), ("CDivTable", torch.div)]:
     cases.module(layer(kind), combine, random(2, 3), random(2, 3).abs() + 0.5)
+    cases.module(layer(kind), combine, random(2, 1, 3), random(2, 2, 1).abs() + 0.5)
 cases.module(layer("MixtureTable"), lambda gater, experts: torch.einsum("be,ebi->bi", gater, torch.stack(experts)),
              random(2, 2), several(2))
 cases.module(layer("MixtureTable", dim=2), lambda gater, experts: torch.einsum("be,bie->bi", gater, experts),

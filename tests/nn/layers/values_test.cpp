@@ -1,6 +1,7 @@
-// Values, worked out from the equations, of the layers and criteria for which the shared cases have none; and their
-// edges.
+// The layers' edges and errors, with values worked out from their equations. The catalogue has PyTorch's.
 #include "support/networks.h"
+
+#include <wick/nn/all.h>
 
 using namespace test;
 using namespace wick::nn;
@@ -23,9 +24,14 @@ TEST_CASE("activations give their equations' values") {
 TEST_CASE("activations are finite far out, and pass NaN on") {
   forEachSetting([](DType dtype) {
     const Tensor x = tensor({-1e30, -1e4, 1e4, 1e30, kNaN}, {}, dtype);
-    for (const char* type : {"ELU", "GELU", R"(GELU","approximate":"tanh)", "HardShrink", "HardTanh", "LeakyReLU",
-                             "LogSigmoid", "ReLU", "ReLU6", "RReLU", "Sigmoid", "SiLU", "SoftPlus", "SoftShrink",
-                             "SoftSign", "Tanh", "TanhShrink", "Threshold"}) {
+    for (const char* type : {"ELU",         "GELU",       R"(GELU","approximate":"tanh)",
+                             "HardShrink",  "HardTanh",   "LeakyReLU",
+                             "LogSigmoid",  "ReLU",       "ReLU6",
+                             "RReLU",       "Sigmoid",    "SiLU",
+                             "SoftPlus",    "SoftShrink", "SoftSign",
+                             "Tanh",        "TanhShrink", "Threshold",
+                             "Hardsigmoid", "Hardswish",  "Mish",
+                             "SELU"}) {
       INFO(std::string(type));
       const ModulePtr layer = build(R"({"type":")" + std::string(type) + "\"}");
       const Tensor gradient = bothPasses(*layer, x);
@@ -98,34 +104,6 @@ TEST_CASE("sample normalisation takes a number or a shape, and an empty batch") 
   CHECK_ERROR(GroupNorm(3, 4), "divide");
 }
 
-TEST_CASE("the multi-label margin sums over each label and each other class") {
-  const Tensor loss = full(
-      {}, MultiLabelMarginCriterion().forward(tensor({0.1, 0.2, 0.4, 0.8}), tensor({3, 0, -1, 1}, {}, DType::Int64)),
-      DType::Float64);
-  CHECK_CLOSE(loss, full({}, (0.4 + 0.6 + 1.1 + 1.3) / 4, DType::Float64));
-}
-
-TEST_CASE("when every label is ignored, the loss and its gradient are 0") {
-  const Tensor scores = tensor({1, 2, -kInfinity, -kInfinity}, {2, 2});
-  const Tensor labels = tensor({-1, -1}, {}, DType::Int64);
-  for (const double smoothing : {0.0, 0.1}) {
-    CrossEntropyCriterion criterion({}, true, -1, smoothing);
-    CHECK(criterion.forward(scores, labels) == 0);
-    CHECK_EQUAL(criterion.backward(scores, labels), zerosLike(scores));
-  }
-}
-
-TEST_CASE("losses stay right at extreme scores") {
-  const Tensor x = tensor({1e4, -1e4, -kInfinity}, {}, DType::Float32);
-  const Tensor zero = zerosLike(x);
-  CHECK(BCEWithLogitsCriterion({}, false).forward(x, zero) == 1e4);
-  CHECK(SoftMarginCriterion(false).forward(x, zero - 1) == 1e4);
-  CHECK(CrossEntropyCriterion().forward(x, ones({}, DType::Int64, device())) == 2e4);
-  CHECK(DistKLDivCriterion().forward(x, zero) == 0);
-  CHECK(BCECriterion().forward(zero, zero + 1) == 100);
-  CHECK_ERROR(BCECriterion().forward(x, zero), "outside [0, 1]");
-}
-
 TEST_CASE("layers with a number of dimensions for a sample tell a batch by Torch7's rules") {
   const auto shape = [](Module&& layer, const Shape& sizes) { return layer.forward(random(sizes)).sizes(); };
   CHECK(shape(View(6), {2, 3}) == Shape{6});
@@ -163,4 +141,29 @@ TEST_CASE("GradientReversal and L1Penalty change only the gradient") {
   CHECK_EQUAL(bothPasses(penalty, x), tensor({0.5, 1, 1.5}));
   CHECK_EQUAL(penalty.output(), x);
   CHECK(penalty.loss() == 3);
+}
+
+TEST_CASE("the element-wise table layers name shapes that do not broadcast") {
+  const Table input{random({2, 3}), random({2})};
+  for (const char* type : {"CAddTable", "CSubTable", "CMulTable", "CDivTable", "CMaxTable", "CMinTable"})
+    CHECK_ERROR(build(R"({"type":")" + std::string(type) + "\"}")->forward(input), "broadcast", "{(2, 3), (2)}");
+}
+
+TEST_CASE("circular padding may go round more than once, and crops first") {
+  const Tensor x = tensor({1, 2, 3}, {3, 1});
+  CHECK_EQUAL(TemporalCircularPadding(4, 1).forward(x), tensor({3, 1, 2, 3, 1, 2, 3, 1}, {8, 1}));
+  CHECK_EQUAL(TemporalCircularPadding(-1, 3).forward(x), tensor({2, 3, 2, 3, 2}, {5, 1}));
+  CHECK_ERROR(TemporalCircularPadding(-3, 2).forward(x), "leaves nothing");
+}
+
+TEST_CASE("interpolation and InstanceNorm refuse what they cannot do") {
+  CHECK_ERROR(UpsampleTo({4, 4}, "area"), "\"area\"");
+  CHECK_ERROR(UpsampleTo({4}, "bilinear"), "2 dimensions");
+  CHECK_ERROR(UpsampleTo({4, 4}, "nearest", true), "alignCorners");
+  CHECK_ERROR(UpsampleBy({2, kNaN}), "positive");
+  CHECK_ERROR(UpsampleBy({2}).forward(random({1, 1, 2, 2})), "(1, 1, 2, 2)");
+  CHECK_ERROR(UpsampleBy({0.1, 1e300}).forward(random({1, 2, 2})), "would become 0");
+  CHECK_ERROR(UpsampleTo({1LL << 40}).forward(random({2, 2})), "limit");
+  CHECK_ERROR(InstanceNorm(2).forward(random({3, 2, 1, 1})), "more than one value");
+  CHECK_ERROR(InstanceNorm(2).forward(random({3, 2})), "(batch, 2, ...)", "(3, 2)");
 }

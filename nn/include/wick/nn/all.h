@@ -4,8 +4,4 @@
 #pragma once
 
 #include <wick/nn.h>
-#include <wick/nn/ctc.h>
-#include <wick/nn/decoder.h>
-#include <wick/nn/positions.h>
-#include <wick/nn/remember.h>
-#include <wick/nn/rnn.h>
+#include <wick/nn/later_classes.h>

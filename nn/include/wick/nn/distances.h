@@ -1,24 +1,10 @@
 // Layers on the lengths and angles of rows (..., size).
 #pragma once
 
+#include <wick/nn/normalization.h>  // for programs that find Normalize here
 #include <wick/nn/weighted.h>
 
 namespace wick::nn {
-
-/// x / (Σ |x|^p + eps)^(1/p). For an infinite p it is x / (max |x| + eps).
-class WICK_EXPORT Normalize : public Layer<Normalize> {
- public:
-  explicit Normalize(double p, double eps = 1e-10);
-
-  void declare(Fields& f);
-  Value updateOutput(const Value& input) override;
-  Value updateGradInput(const Value& input, const Value& gradOutput) override;
-
-  double p, eps;
-
- private:
-  Tensor norms_;
-};
 
 /// The cosines between the input and each row of `weight`, which is (outputSize, inputSize).
 class WICK_EXPORT Cosine : public Layer<Cosine, Weighted> {

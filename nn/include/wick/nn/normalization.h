@@ -9,6 +9,7 @@ namespace wick::nn {
 class WICK_EXPORT SampleNormalization : public JointBackward {
  public:
   void reset() override;
+  InputForm inputForm() const override { return {.onlyTensor = true}; }
   Value updateOutput(const Value& input) override;
 
   double eps;
@@ -93,6 +94,22 @@ class WICK_EXPORT SpatialCrossMapLRN : public Layer<SpatialCrossMapLRN> {
 
  private:
   Tensor base_, factor_;
+};
+
+/// x / (Σ |x|^p + eps)^(1/p). For an infinite p it is x / (max |x| + eps).
+class WICK_EXPORT Normalize : public Layer<Normalize> {
+ public:
+  explicit Normalize(double p, double eps = 1e-10);
+
+  void declare(Fields& f);
+  InputForm inputForm() const override { return {.onlyTensor = true}; }
+  Value updateOutput(const Value& input) override;
+  Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+  double p, eps;
+
+ private:
+  Tensor norms_;
 };
 
 }  // namespace wick::nn

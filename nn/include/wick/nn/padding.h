@@ -121,4 +121,18 @@ class WICK_EXPORT VolumetricReplicationPadding : public Layer<VolumetricReplicat
   Fill fill() const override { return Fill::Replication; }
 };
 
+/// Puts |pad| slices of `value` into `dim`: `index` slices from its start if `pad` is negative, and else from its end.
+/// With `nInputDim`, an input of one dimension more is a batch.
+class WICK_EXPORT Padding : public Layer<Padding> {
+ public:
+  Padding(int64_t dim, int64_t pad, int64_t nInputDim = 0, double value = 0, int64_t index = 0);
+  void declare(Fields& f);
+  Value updateOutput(const Value& input) override;
+  Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+  int64_t dim, pad, nInputDim;
+  double value;
+  int64_t index;
+};
+
 }  // namespace wick::nn

@@ -1,7 +1,7 @@
 // Layers that only rearrange their input, of any dtype. Their results are views where the strides allow.
 #pragma once
 
-#include <wick/nn/module.h>
+#include <wick/nn/padding.h>  // for programs that find Padding here
 
 namespace wick::nn {
 
@@ -67,20 +67,6 @@ class WICK_EXPORT Replicate : public Layer<Replicate> {
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
   int64_t nfeatures, dim, ndim;
-};
-
-/// Puts |pad| slices of `value` into `dim`: `index` slices from its start if `pad` is negative, and else from its end.
-/// With `nInputDim`, an input of one dimension more is a batch.
-class WICK_EXPORT Padding : public Layer<Padding> {
- public:
-  Padding(int64_t dim, int64_t pad, int64_t nInputDim = 0, double value = 0, int64_t index = 0);
-  void declare(Fields& f);
-  Value updateOutput(const Value& input) override;
-  Value updateGradInput(const Value& input, const Value& gradOutput) override;
-
-  int64_t dim, pad, nInputDim;
-  double value;
-  int64_t index;
 };
 
 /// Table{x, indices} gives the slices of x along `dimension` that the vector of integers names.

@@ -1,6 +1,10 @@
 // Functions of each element, and the softmaxes.
 #include "rules.h"
 
+#include <wick/nn/hardswish.h>
+#include <wick/nn/mish.h>
+#include <wick/nn/selu.h>
+
 #include <cmath>
 #include <numbers>
 
@@ -72,6 +76,10 @@ void addActivationRules(Rules& rules) {
   rules.add<Sigmoid>([](Module&, const Step& s) { return s("Sigmoid", {s.x}); });
   rules.add<SoftSign>([](Module&, const Step& s) { return s("Softsign", {s.x}); });
   rules.add<SiLU>([](Module&, const Step& s) { return s.mul(s.x, s("Sigmoid", {s.x})); });
+  rules.add<Hardsigmoid>([](Module&, const Step& s) { return s("HardSigmoid", {s.x}, {{"alpha", 1.0 / 6}}); });
+  rules.add<Hardswish>([](Module&, const Step& s) { return s("HardSwish", {s.x}); });
+  rules.add<Mish>([](Module&, const Step& s) { return s.mul(s.x, s("Tanh", {softPlus(s, 1)})); });
+  rules.add<SELU>([](Module&, const Step& s) { return s("Selu", {s.x}); });
   rules.add<TanhShrink>([](Module&, const Step& s) { return s.sub(s.x, s("Tanh", {s.x})); });
   rules.add<ELU>([](ELU& m, const Step& s) { return s("Elu", {s.x}, {{"alpha", m.alpha}}); });
   rules.add<HardTanh, Clamp>([](HardTanh& m, const Step& s) { return clip(s, m.min_value, m.max_value); });

@@ -1,6 +1,8 @@
 // Normalisation with running statistics, within a sample, and across planes.
 #include "rules.h"
 
+#include <wick/nn/instance_norm.h>
+
 #include <cmath>
 
 namespace wick::nn::onnx {
@@ -20,6 +22,26 @@ Name groupNorm(GroupNorm& m, const Step& s) {
   return s.addBias(s.mul(normalized, s.constant(m.weight.view(perPlane))), m.bias.view(perPlane));
 }
 
+Name batchNorm(BatchNormalization& m, const Step& s) {
+  const int64_t batchRank = typeid(m) == typeid(BatchNormalization)          ? 2
+                            : typeid(m) == typeid(SpatialBatchNormalization) ? 4
+                                                                             : 5;
+  const bool oneSample = s.x.rank() < batchRank;
+  const Name y =
+      s("BatchNormalization",
+        {oneSample ? s.unsqueeze(s.x, {0}) : Name(s.x), s.constant(m.affine ? m.weight : ones({m.nOutput})),
+         s.constant(m.affine ? m.bias : zeros({m.nOutput})), s.constant(m.running_mean), s.constant(m.running_var)},
+        {{"epsilon", m.eps}});
+  return oneSample ? s.squeeze(y, 0) : y;
+}
+
+Name instanceNorm(InstanceNorm& m, const Step& s) {
+  Names inputs{s.x, s.constant(m.affine ? m.weight : ones({m.nOutput})),
+               s.constant(m.affine ? m.bias : zeros({m.nOutput}))};
+  if (m.trackRunningStats) inputs.insert(inputs.end(), {s.constant(m.running_mean), s.constant(m.running_var)});
+  return s(m.trackRunningStats ? "BatchNormalization" : "InstanceNormalization", inputs, {{"epsilon", m.eps}});
+}
+
 // ONNX's LRN leans the other way for an even size, and runtimes refuse one. Pooling across the planes serves for all.
 Name crossMapLrn(SpatialCrossMapLRN& m, const Step& s) {
   const Name squares = s.unsqueeze(s.mul(s.x, s.x), s.x.rank() == 4 ? Shape{1} : Shape{0, 1});
@@ -35,13 +57,7 @@ Name crossMapLrn(SpatialCrossMapLRN& m, const Step& s) {
 
 void addNormalizationRules(Rules& rules) {
   rules.add<BatchNormalization, SpatialBatchNormalization, VolumetricBatchNormalization>(
-      [](BatchNormalization& m, const Step& s) {
-        return s(
-            "BatchNormalization",
-            {s.x, s.constant(m.affine ? m.weight : ones({m.nOutput})),
-             s.constant(m.affine ? m.bias : zeros({m.nOutput})), s.constant(m.running_mean), s.constant(m.running_var)},
-            {{"epsilon", m.eps}});
-      });
+      [](BatchNormalization& m, const Step& s) { return batchNorm(m, s); });
   rules.add<LayerNorm>([](LayerNorm& m, const Step& s) {
     return s("LayerNormalization",
              {s.x, s.constant(m.affine ? m.weight : ones(m.size)), s.constant(m.affine ? m.bias : zeros(m.size))},
@@ -54,6 +70,7 @@ void addNormalizationRules(Rules& rules) {
     return m.affine ? s.mul(normalized, s.constant(m.weight)) : normalized;
   });
   rules.add<GroupNorm>([](GroupNorm& m, const Step& s) { return groupNorm(m, s); });
+  rules.add<InstanceNorm>([](InstanceNorm& m, const Step& s) { return instanceNorm(m, s); });
   rules.add<SpatialCrossMapLRN>([](SpatialCrossMapLRN& m, const Step& s) { return crossMapLrn(m, s); });
   rules.add<Normalize>([](Normalize& m, const Step& s) {
     if (std::isinf(m.p)) return s.div(s.x, s.add(s.norm(s.x, m.p, -1, true), m.eps));

@@ -1,5 +1,5 @@
-// Convolution, pooling, padding and upsampling.
-#include "rules.h"
+// Convolution and pooling.
+#include "rules/images.h"
 
 #include <algorithm>
 
@@ -7,22 +7,6 @@ namespace wick::nn::onnx {
 namespace {
 
 using kernels::Window;
-
-/// Images of `rank` dimensions as ONNX takes them, (batch, planes, image...). Frames are images of one dimension.
-Name asImages(const Step& s, const Wire& x, int64_t rank) {
-  const Name batch = x.rank() == rank + 2 ? Name(x) : s.unsqueeze(x, {0});
-  return rank == 1 ? s.permute(batch, {0, 2, 1}) : batch;
-}
-
-/// The way back, for the layer's result.
-Name fromImages(const Step& s, const Name& images, int64_t rank) {
-  const Name batch = rank == 1 ? s.permute(images, {0, 2, 1}) : images;
-  return s.y.rank() == rank + 2 ? batch : s.squeeze(batch, 0);
-}
-
-Name onImages(const Step& s, int64_t rank, const std::function<Name(const Name&)>& operators) {
-  return fromImages(s, operators(asImages(s, s.x, rank)), rank);
-}
 
 template <class Pooling>
 Window poolingWindow(const Pooling& m) {
@@ -146,31 +130,6 @@ Name adaptivePool(const Step& s, const Shape& counts, bool average) {
   return x;
 }
 
-Name padImages(const Step& s, const Shape& before, const Shape& after, const char* mode) {
-  return onImages(s, before.rank(), [&](const Name& x) { return s.pad(x, before.rank() + 2, before, after, mode); });
-}
-
-Name padImages(TemporalPadding& m, const Step& s, const char* mode) { return padImages(s, {m.pad_l}, {m.pad_r}, mode); }
-
-Name padImages(SpatialPadding& m, const Step& s, const char* mode) {
-  return padImages(s, {m.pad_t, m.pad_l}, {m.pad_b, m.pad_r}, mode);
-}
-
-Name padImages(VolumetricPadding& m, const Step& s, const char* mode) {
-  return padImages(s, {m.pfront, m.ptop, m.pleft}, {m.pback, m.pbottom, m.pright}, mode);
-}
-
-Name upSample(Enlargement& m, const Step& s, int64_t rank, bool nearest) {
-  const Tensor scales = full({rank + 2}, static_cast<double>(m.scale));
-  scales.narrow(0, 0, 2).fill(1);
-  return onImages(s, rank, [&](const Name& x) {
-    return s("Resize", {x, "", s.constant(scales)},
-             {{"mode", nearest ? "nearest" : "linear"},
-              {"nearest_mode", "floor"},
-              {"coordinate_transformation_mode", nearest ? "asymmetric" : "align_corners"}});
-  });
-}
-
 void addConvolutionRules(Rules& rules) {
   rules.add<SpatialConvolution, SpatialDepthWiseConvolution, VolumetricConvolution>(
       [](auto& m, const Step& s) { return convolution(m, s, m.asWindow()); });
@@ -217,32 +176,12 @@ void addPoolingRules(Rules& rules) {
   });
 }
 
-void addEnlargingRules(Rules& rules) {
-  rules.add<TemporalZeroPadding, SpatialZeroPadding, VolumetricZeroPadding>(
-      [](auto& m, const Step& s) { return padImages(m, s, "constant"); });
-  rules.add<TemporalReflectionPadding, SpatialReflectionPadding, VolumetricReflectionPadding>(
-      [](auto& m, const Step& s) { return padImages(m, s, "reflect"); });
-  rules.add<TemporalReplicationPadding, SpatialReplicationPadding, VolumetricReplicationPadding>(
-      [](auto& m, const Step& s) { return padImages(m, s, "edge"); });
-  rules.add<TemporalUpSamplingNearest>([](Enlargement& m, const Step& s) { return upSample(m, s, 1, true); });
-  rules.add<TemporalUpSamplingLinear>([](Enlargement& m, const Step& s) { return upSample(m, s, 1, false); });
-  rules.add<SpatialUpSamplingNearest>([](Enlargement& m, const Step& s) { return upSample(m, s, 2, true); });
-  rules.add<SpatialUpSamplingBilinear>([](Enlargement& m, const Step& s) { return upSample(m, s, 2, false); });
-  rules.add<VolumetricUpSamplingNearest>([](Enlargement& m, const Step& s) { return upSample(m, s, 3, true); });
-  rules.add<VolumetricUpSamplingTrilinear>([](Enlargement& m, const Step& s) { return upSample(m, s, 3, false); });
-  rules.add<PixelShuffle>([](PixelShuffle& m, const Step& s) {
-    return onImages(s, 2, [&](const Name& x) {
-      return s("DepthToSpace", {x}, {{"blocksize", m.upscaleFactor}, {"mode", "CRD"}});
-    });
-  });
-}
-
 }  // namespace
 
 void addSpatialRules(Rules& rules) {
   addConvolutionRules(rules);
   addPoolingRules(rules);
-  addEnlargingRules(rules);
+  addResamplingRules(rules);
 }
 
 }  // namespace wick::nn::onnx
