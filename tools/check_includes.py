@@ -54,10 +54,10 @@ PUBLIC_LEVELS = {
         r".*": "core",
     },
     "nn/": {
-        r"nn/(module|fields|option|value|saved_pass|traits|criterion|recipe|model|checkpoint|initialization).h": "module",
+        r"nn/(module|fields|option|value|saved_pass|traits|criterion|recipe|model|checkpoint|initialization|finetuning).h": "module",
         r"tape.h|tape/.*": "tape",
         r"nn/(container|containers|sequential|branches|decorators|graph).h": "containers",
-        r"nn/(.*criteri.*|losses|ctc|classes).h": "criteria",
+        r"nn/(.*criteri.*|losses|ctc).h": "criteria",
         r"optim/.*": "optim",
         r"data/.*": "data",
         r"nn/(pytorch|imported_graph|later_classes).h": "import",

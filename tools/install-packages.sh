@@ -12,7 +12,7 @@ declare -A groups=(
   [mpi]="libopenmpi-dev openmpi-bin procps"
   [finetune]="libstb-dev libexif-dev"
   [ci]="git ccache ninja-build pkg-config clang clang-format clang-tidy libclang-rt-dev python3-venv
-    libopenblas0-pthread libopenblas0-serial libopenblas0-openmp"
+    libopenblas0-pthread libopenblas0-serial libopenblas0-openmp libonnx-testdata valgrind"
   [coverage]="clang libclang-rt-dev llvm"
   [aarch64]="g++-aarch64-linux-gnu qemu-user"
   [rivals]="libdlib-dev pkg-config time"

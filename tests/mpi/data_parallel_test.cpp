@@ -1,5 +1,6 @@
 // Every rank runs every case. A case compares the job with a network that this rank trains by itself.
 #include "support/networks.h"
+#include "support/twice.h"
 
 #include <wick/mpi.h>
 
@@ -159,6 +160,32 @@ TEST_CASE("the last layer's gradients leave while the backward pass goes on") {
   parallel.backward(x, net.forward(x), 1);
   CHECK(net.get<Meeting>(1).sumsSeen == 1);
   CHECK(summed.size() == 2);
+}
+
+TEST_CASE("gradients leave during the second pass through a user's container, in which layers are fused") {
+  const auto makeInner = [] {
+    manualSeed(0);
+    auto inner = std::make_shared<Sequential>(Sequential{Scale(2)});
+    for (int i = 0; i < 20; ++i) inner->add(Meeting());
+    inner->add(BatchNormalization(2)).add(ReLU()).add(Scale(2));
+    inner->to(DType::Float64);
+    return inner;
+  };
+  const Tensor x = sin(arange(10, DType::Float64) * (1.7 + world().rank())).view({5, 2});
+  Twice alone(makeInner());
+  alone.backward(x, alone.forward(x));
+  const Tensor expected = world().sum(alone.getParameters().second) / static_cast<double>(world().size());
+
+  const auto inner = makeInner();
+  Twice net(inner);
+  mpi::DataParallel parallel(net, world(), {.bucketBytes = 0});
+  const Tensor y = net.forward(x);
+  CHECK_ERROR(inner->get(21)->output(), "keepOutputs");
+  summed.clear();
+  parallel.backward(x, y, 1);
+  CHECK(inner->get<Meeting>(1).sumsSeen > 0);
+  CHECK(inner->get<Meeting>(1).sumsSeen < summed.size());
+  CHECK_CLOSE(net.getParameters().second, expected, 1e-12);
 }
 
 TEST_CASE("L-BFGS takes the steps of one process, with weights from the ranks' own counts") {

@@ -3,6 +3,7 @@
 #include "tracer.h"
 
 #include <wick/detail/message.h>
+#include <wick/nn/finetuning.h>
 #include <wick/tensor.h>
 
 namespace wick::nn {
@@ -150,6 +151,7 @@ void exportOnnx(const Module& module, const Value& example, const std::filesyste
                 const OnnxOptions& options) {
   try {
     const ModulePtr net = module.clone();
+    mergeLoRA(*net);
     net->clearState();
     net->to(Device::cpu());
     net->to(DType::Float32);

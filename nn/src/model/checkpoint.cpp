@@ -66,14 +66,14 @@ void CheckpointAccess::exchangeModule(Archive archive, Module& module) {
     ModuleAccess::declare(*inner, state);
   }
   archive.same("modules", modules.size());
-  if (archive.contents_->gradients)
-    archive.contents_->exchangeInPlace(archive.prefix_ + "gradients.", module.gradDict());
+  if (archive.contents_->gradients) archive.contents_->exchangeTensorsOf(archive.prefix_ + "gradients.", module, true);
 }
 
 void CheckpointAccess::exchangeAll(const Checkpoint& checkpoint, Archive::Contents& contents) {
   Module& net = netOf(checkpoint.net_);
   contents.gradients = checkpoint.options_.gradients;
-  contents.exchangeInPlace("", net.stateDict());
+  contents.onlyTrained = checkpoint.options_.onlyTrained;
+  contents.exchangeTensorsOf("", net);
   Archive reserved(contents, std::string(kReservedPrefix));
   exchangeModule(reserved.within("network"), net);
   reserved.value("generator", defaultGenerator());
@@ -108,7 +108,11 @@ void CheckpointAccess::restore(Checkpoint& checkpoint, TensorMap tensors) {
 
 void CheckpointAccess::write(const Checkpoint& checkpoint, TensorMap tensors, const std::filesystem::path& path) {
   Metadata metadata{{kCheckpointKey, kCheckpointVersion}};
-  addModel(netOf(checkpoint.net_), tensors, metadata);
+  if (checkpoint.options_.onlyTrained) {
+    addRefusal(metadata, "it holds only what is trained");
+  } else {
+    addModel(netOf(checkpoint.net_), tensors, metadata);
+  }
   saveTensors(tensors, path, metadata);
 }
 

@@ -50,8 +50,17 @@ ModulePtr loadAnyFormat(const std::filesystem::path& path) {
 
 }  // namespace
 
+void addRefusal(Metadata& metadata, const std::string& reason) {
+  metadata[kFormatKey] = kFormat;
+  metadata[kModelKey] = "";
+  metadata[kProblemKey] = reason;
+}
+
 void addModel(const Module& module, TensorMap& tensors, Metadata& metadata) {
   tieAliasedParameters(module);
+  bool adapted = false;
+  forEachModule(module, [&](Module& part) { adapted = adapted || !coreOf(part).adapters.empty(); });
+  if (adapted) return addRefusal(metadata, "it has adapters, which need mergeLoRA first, or saveLoRA");
   metadata[kFormatKey] = kFormat;
   Description description = describeAndCheck(module, TypeNames::Full);
   metadata[kModelKey] = std::move(description.text);

@@ -6,5 +6,7 @@ namespace wick::nn {
 
 /// Adds what `save` writes. If `load` would not give the module back, the metadata says why, and `load` refuses it.
 void addModel(const Module& module, TensorMap& tensors, Metadata& metadata);
+/// In its place: makes `load` refuse the file for this reason.
+void addRefusal(Metadata& metadata, const std::string& reason);
 
 }  // namespace wick::nn

@@ -1,6 +1,7 @@
 // How each kind of value becomes tensors.
 #include "module/archive_contents.h"
 #include "module/tied_values.h"
+#include "module/tree.h"
 
 #include <wick/detail/message.h>
 #include <wick/tensor/factories.h>
@@ -62,6 +63,20 @@ void Archive::Contents::exchangeInPlace(const std::string& prefix, const TensorM
   }
   if (problems.empty()) problems = conflictsOfTied(own, given);
   require(problems.empty(), "it is of another network:", problems);
+}
+
+void Archive::Contents::exchangeTensorsOf(const std::string& prefix, const Module& module, bool ofGradients) {
+  tieAliasedParameters(module);
+  TensorMap own;
+  for (const auto& [path, owner, slot] : namedSlots(module)) {
+    if (ofGradients && !slot->isParameter()) continue;
+    const bool optional =
+        slot->isParameter() && ((onlyTrained && !owner->isTrainable()) || (ofGradients && slot->hasReleasedGradient()));
+    if (optional && !(restoring && tensors.contains(prefix + path))) continue;
+    if (ofGradients && restoring) restoreGradients(*owner);
+    own[path] = (ofGradients ? slot->gradient : slot->value)->tensor;
+  }
+  exchangeInPlace(prefix, own);
 }
 
 bool Archive::restoring() const { return contents_->restoring; }
@@ -134,7 +149,7 @@ void Archive::exchange(std::string_view name, TensorMap& tensors) {
 }
 
 void Archive::exchange(std::string_view name, Module& module) {
-  contents_->exchangeInPlace(message(prefix_, name, ".tensors."), module.stateDict());
+  contents_->exchangeTensorsOf(message(prefix_, name, ".tensors."), module);
   CheckpointAccess::exchangeModule(within(name), module);
 }
 

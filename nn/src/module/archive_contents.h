@@ -15,12 +15,15 @@ struct WICK_EXPORT Archive::Contents {
   bool restoring = false;
   bool gradients = false;
   std::vector<std::function<void()>> whenRestored = {};
+  bool onlyTrained = false;
 
   void put(const std::string& name, const Tensor& tensor);
   /// Throws unless it is there, with this dtype and rank.
   const Tensor& get(const std::string& name, DType dtype, int64_t rank) const;
   /// Stores the tensors under `prefix`, or plans to copy into them from there.
   void exchangeInPlace(const std::string& prefix, const TensorMap& own);
+  /// The same for the module's state dict, or its gradients. Those that need not be stored may be missing.
+  void exchangeTensorsOf(const std::string& prefix, const Module& module, bool ofGradients = false);
 };
 
 struct WICK_EXPORT CheckpointAccess {

@@ -103,6 +103,7 @@ class Reader final : public SlotFields {
     require(!sameValue || alike(value, gradient), "the gradient of \"", name, "\" of ", type, " must be ",
             value.dtype(), " ", value.sizes(), " like the parameter, but it was assigned ", gradient.dtype(), " ",
             gradient.sizes());
+    if (alike(value, gradient) && isExpandedZero(gradient) && !core().trainable) return;
     gradient = alike(value, gradient) ? gradient.contiguous() : zerosLike(value);
   }
 };
@@ -142,6 +143,14 @@ void rebind(Cell& cell, const Tensor& tensor) {
   cell.tensor = tensor;
   cell.flat = nullptr;
   for (Core* owner : cell.owners) write(*owner, cell);
+}
+
+Tensor expandedZeroLike(const Tensor& x) { return zeros({}, x.dtype(), x.device()).expand(x.sizes()); }
+
+void restoreGradients(const Module& module) {
+  for (const Slot& slot : slotsOf(module)) {
+    if (slot.hasReleasedGradient()) rebind(*slot.gradient, zerosLike(slot.value->tensor));
+  }
 }
 
 void moveBinding(const Module& module, CellPtr& binding, const CellPtr& cell) {

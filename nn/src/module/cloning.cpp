@@ -25,14 +25,17 @@ class Copier {
   }
 
  private:
+  enum class Role { Value, Gradient, NewGradient };
+
   void separate(Module& copy) {
     dropResults(copy);
     forEachState(copy,
                  [&](Tensor& state) { state = kind_ == Copy::Deep && state.defined() ? state.clone() : Tensor(); });
     for (Slot& slot : slotsOf(copy)) {
       const bool isBuffer = slot.gradient == nullptr;
-      if (kind_ == Copy::Deep || (kind_ == Copy::Replica && isBuffer)) renew(copy, slot.value, false);
-      if (kind_ != Copy::Shared && !isBuffer) renew(copy, slot.gradient, kind_ == Copy::Replica);
+      if (kind_ == Copy::Deep || (kind_ == Copy::Replica && isBuffer)) renew(copy, slot.value, Role::Value);
+      if (kind_ != Copy::Shared && !isBuffer)
+        renew(copy, slot.gradient, kind_ == Copy::Replica ? Role::NewGradient : Role::Gradient);
     }
     forEachChild(copy, [&](Module& child, const Place& place) {
       if (place.pointer != nullptr) {
@@ -45,11 +48,15 @@ class Copier {
   }
 
   /// Members that had one cell get one new cell.
-  void renew(Module& copy, CellPtr& binding, bool zeroed) {
+  void renew(Module& copy, CellPtr& binding, Role role) {
     CellPtr& fresh = renewed_[binding];
     if (fresh == nullptr) {
       fresh = std::make_shared<Cell>();
-      if (binding->tensor.defined()) fresh->tensor = zeroed ? zerosLike(binding->tensor) : binding->tensor.clone();
+      const Tensor& old = binding->tensor;
+      if (old.defined())
+        fresh->tensor = role != Role::Value && isExpandedZero(old) ? expandedZeroLike(old)
+                        : role == Role::NewGradient                ? zerosLike(old)
+                                                                   : old.clone();
     }
     moveBinding(copy, binding, fresh);
   }

@@ -28,12 +28,20 @@ struct Cell : std::enable_shared_from_this<Cell> {
 };
 using CellPtr = std::shared_ptr<Cell>;
 
+/// A tensor of zeros like `x` that takes no memory, and cannot be written to.
+Tensor expandedZeroLike(const Tensor& x);
+inline bool isExpandedZero(const Tensor& gradient) {
+  return gradient.dim() > 0 && gradient.strides().back() == 0 && !gradient.isContiguous();
+}
+
 /// A declared parameter, or a buffer, which has no gradient.
 struct Slot {
   std::string name;
   CellPtr value;
   CellPtr gradient;
 
+  /// After `freeze`, the gradient is one zero, expanded.
+  bool hasReleasedGradient() const { return isParameter() && isExpandedZero(gradient->tensor); }
   bool isParameter() const { return gradient != nullptr && value->tensor.defined(); }
 };
 
@@ -112,6 +120,8 @@ struct detail::Core {
   Value gradInput;
   bool gradInputReleased = false;
 
+  std::vector<std::pair<std::string, ModulePtr>> adapters;  ///< children by name; see adapter.h
+
   bool placed = false;          ///< it is, or was, inside another module
   uint64_t lastEdit = 0;        ///< when children were last added or replaced, on a clock that all modules share
   uint64_t checkedEdit = 0;     ///< `lastEditIn` the tree when it was found to hold no module twice
@@ -128,7 +138,11 @@ struct ModuleAccess {
     return module.core_;
   }
   /// `declare` is not const, but only naming the members changes nothing.
-  static void declare(const Module& module, Fields& fields) { const_cast<Module&>(module).visitFields(fields); }
+  static void declare(const Module& module, Fields& fields) {
+    const_cast<Module&>(module).visitFields(fields);
+    if (module.core_ == nullptr) return;
+    for (auto& [name, adapter] : module.core_->adapters) fields.child(name, adapter);
+  }
   static Value backpropagate(Module& module, const Value& input, const Value& gradOutput, const Pass& pass) {
     return module.backpropagate(input, gradOutput, pass);
   }
@@ -149,7 +163,10 @@ WICK_EXPORT std::vector<Slot>& slotsOf(const Module& module);
 WICK_EXPORT void rebind(Cell& cell, const Tensor& tensor);
 /// Binds a member to another cell. `binding` is the value or the gradient of one of the module's slots.
 WICK_EXPORT void moveBinding(const Module& module, CellPtr& binding, const CellPtr& cell);
-WICK_EXPORT void joinCells(Core& core);
+WICK_EXPORT  /// Makes new gradients in place of those that `freeze` released.
+    void
+    restoreGradients(const Module& module);
+void joinCells(Core& core);
 WICK_EXPORT void leaveCells(Core& core);
 
 }  // namespace wick::nn

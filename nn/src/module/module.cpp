@@ -16,6 +16,7 @@ std::shared_ptr<Core> copyCore(const Module& original, Module* copy) {
   core->trainable = source.trainable;
   core->needsGradInput = source.needsGradInput;
   core->keepOutputs = source.keepOutputs;
+  core->adapters = source.adapters;
   joinCells(*core);
   return core;
 }
@@ -96,7 +97,10 @@ void Module::evaluate() {
 }
 
 void Module::setTrainable(bool trainable) {
-  forEachModule(*this, [&](Module& module) { coreOf(module).trainable = trainable; });
+  forEachModule(*this, [&](Module& module) {
+    coreOf(module).trainable = trainable;
+    if (trainable) restoreGradients(module);
+  });
 }
 
 bool Module::isTrainable() const { return coreOf(*this).trainable; }

@@ -24,7 +24,8 @@ void convertAll(Module& root, const Convert& convert) {
     for (const Core* owner : value->owners) {
       for (const Slot& slot : owner->slots) {
         if (slot.value != value || slot.gradient == nullptr || cells.contains(slot.gradient.get())) continue;
-        cells[slot.gradient.get()] = convert(slot.gradient->tensor);
+        cells[slot.gradient.get()] =
+            slot.hasReleasedGradient() ? expandedZeroLike(cells[value.get()]) : convert(slot.gradient->tensor);
       }
     }
   }
@@ -95,7 +96,7 @@ bool isNamed(const NamedSlot& named, const std::string& name) {
 void Module::zeroGradParameters() {
   forEachModule(*this, [](Module& module) {
     for (const Slot& slot : slotsOf(module)) {
-      if (slot.isParameter()) slot.gradient->tensor.zero();
+      if (slot.isParameter() && !slot.hasReleasedGradient()) slot.gradient->tensor.zero();
     }
   });
 }
@@ -186,6 +187,7 @@ std::pair<Tensor, Tensor> Module::getParameters() {
   std::map<Cell*, Cell*> seen;
   for (const NamedSlot& named : namedSlots(*this)) {
     if (!named.slot->isParameter()) continue;
+    restoreGradients(*named.module);
     const auto [entry, isNew] = seen.emplace(named.slot->value.get(), named.slot->gradient.get());
     require(entry->second == named.slot->gradient.get(), "getParameters: ", named.path,
             " has two gradients, since a module and its replica are both inside");

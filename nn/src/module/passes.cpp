@@ -1,6 +1,7 @@
 // The forward and backward passes: what happens around a layer's three methods.
 #include "module/passes.h"
 
+#include "module/adapter.h"
 #include "module/call.h"
 #include "module/saved_pass.h"
 #include "module/side_inputs.h"
@@ -78,6 +79,33 @@ PassRecord& beginPass(const Module& module, Run run) {
   return pass;
 }
 
+/// The layer's own forward pass, inside its adapters from number `first` on.
+Value forwardAdapted(Module& module, const Value& input, FusesReLU* fusion, size_t first = 0) {
+  const auto& adapters = coreOf(module).adapters;
+  if (first == adapters.size()) return fusion != nullptr ? fusion->forwardWithReLU(input) : module.updateOutput(input);
+  return static_cast<Adapter&>(*adapters[first].second).forwardAround(module, input, [&] {
+    return forwardAdapted(module, input, fusion, first + 1);
+  });
+}
+
+Value backwardAdapted(Module& module, const Value& input, const Value& gradOutput, const Pass& pass, size_t first = 0) {
+  Core& core = coreOf(module);
+  if (first < core.adapters.size()) {
+    return static_cast<Adapter&>(*core.adapters[first].second)
+        .backwardAround(module, input, gradOutput, pass, [&](const Pass& inner) {
+          return backwardAdapted(module, input, gradOutput, inner, first + 1);
+        });
+  }
+  // A frozen layer with trainable children still adds to its own gradients, and one may share a frozen layer's.
+  std::optional<Substitution> waste;
+  if (pass.gradParameters && !core.substituted &&
+      std::any_of(core.slots.begin(), core.slots.end(), std::mem_fn(&Slot::hasReleasedGradient))) {
+    core.trainable ? restoreGradients(module) : waste.emplace(module, KeptSubstitutes()).discardOwnGradients();
+  }
+  if (!core.pass.withReLU) return ModuleAccess::backpropagate(module, input, gradOutput, pass);
+  return module.reluFusion()->backwardWithReLU(input, gradOutput, pass);
+}
+
 /// The layer's own work, for `forward` and for `predict`.
 Value computeOutput(Call& call, const Value& input, FusesReLU* fusion, const KeptSubstitutes& substitutes,
                     SideUse& side) {
@@ -87,9 +115,7 @@ Value computeOutput(Call& call, const Value& input, FusesReLU* fusion, const Kep
   if (call.side != nullptr || input.isTable()) side = meetSideInputs(module, call.outermost().module, input, call.side);
   std::optional<Substitution> substitution;
   if (!substitutes.empty()) substitution.emplace(module, substitutes);
-  const auto compute = [&](const Value& x) {
-    return fusion != nullptr ? fusion->forwardWithReLU(x) : module.updateOutput(x);
-  };
+  const auto compute = [&](const Value& x) { return forwardAdapted(module, x, fusion); };
   Value output = side.inputs != nullptr ? compute(side.layerInput(input)) : compute(input);
   keepApartFromSlots(output, slots);
   return output;
@@ -221,10 +247,7 @@ Value backwardLatest(Module& module, const Value* input, const Value& gradOutput
     pass.gradParameters = pass.gradParameters && (core.trainable || hasChildren(module));
     if (!pass.gradInput && !(pass.gradParameters && hasTrainableParameters(module))) return Value();
 
-    const auto compute = [&](const Value& x) {
-      if (!record.withReLU) return ModuleAccess::backpropagate(module, x, gradOutput, pass);
-      return module.reluFusion()->backwardWithReLU(x, gradOutput, pass);
-    };
+    const auto compute = [&](const Value& x) { return backwardAdapted(module, x, gradOutput, pass); };
     const SideUse& side = record.side;
     const Value& given = input != nullptr ? *input : record.input;
     Value gradInput = side.inputs != nullptr ? compute(side.layerInput(given)) : compute(given);

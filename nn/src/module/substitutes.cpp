@@ -1,5 +1,6 @@
 #include "module/substitutes.h"
 
+#include "module/slot_names.h"
 #include "module/tree.h"
 
 #include <wick/tensor/factories.h>
@@ -30,6 +31,7 @@ ParameterMembers parameterAt(const Module& root, std::string_view path) {
   forEachParameterMember(root, [&](std::string_view name, Tensor& value, Tensor& gradient) {
     if (name == path) found = {const_cast<Module*>(&root), &value, &gradient};
   });
+  if (const auto* names = dynamic_cast<const SlotNames*>(&root)) path = names->pathOfSlot(path);
   forEachChild(root, [&](Module& child, const Place& place) {
     const std::string number = place.name.empty() ? place.key() : "";
     const std::string_view key = place.name.empty() ? number : place.name;
@@ -70,6 +72,11 @@ void Substitution::put(const Module& module, Tensor& member, const Tensor& tenso
   member = tensor;
 }
 
+void Substitution::discardOwnGradients() {
+  forEachParameterMember(
+      root_, [&](std::string_view, Tensor& value, Tensor& gradient) { put(root_, gradient, zerosLike(value)); });
+}
+
 Pass Substitution::redirectGradients(std::span<const Tensor> gradients, Pass pass) {
   require(gradients.empty() || gradients.size() == parameters_.size(), "the pass had ", parameters_.size(),
           " substitutes, but there are ", gradients.size(), " gradients for them");
@@ -80,6 +87,7 @@ Pass Substitution::redirectGradients(std::span<const Tensor> gradients, Pass pas
   forEachModule(root_, [&](Module& module) {
     Core& core = coreOf(module);
     const bool keepsOwn = pass.gradParameters && core.trainable;
+    if (keepsOwn && !core.substituted) restoreGradients(module);
     const bool hasSubstitute = std::any_of(parameters_.begin(), parameters_.end(),
                                            [&](const ParameterMembers& members) { return members.module == &module; });
     if (!hasSubstitute && (keepsOwn || !anyWanted || !core.trainable)) return;

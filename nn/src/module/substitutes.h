@@ -26,6 +26,8 @@ class Substitution {
   /// Prepares a backward pass that adds to `gradients`, and to the layers' own only as `pass` asks. Returns the pass to
   /// run for that.
   Pass redirectGradients(std::span<const Tensor> gradients, Pass pass);
+  /// Prepares one in which the root layer's own gradients go to waste.
+  void discardOwnGradients();
 
  private:
   struct Flags {

@@ -2,8 +2,10 @@
 
 #include "module/registry.h"
 #include "module/saved_pass.h"
+#include "module/slot_names.h"
 
 #include <wick/detail/storage.h>
+#include <wick/tensor/factories.h>
 
 #include <algorithm>
 #include <atomic>
@@ -17,7 +19,12 @@ void collect(const Module& module, const std::string& prefix, std::vector<NamedS
   for (Slot& slot : slotsOf(module)) {
     if (slot.value->tensor.defined()) found.push_back({prefix + slot.name, const_cast<Module*>(&module), &slot});
   }
+  const size_t first = found.size();
   forEachChild(module, [&](Module& child, const Place& place) { collect(child, prefix + place.key() + ".", found); });
+  if (const auto* names = dynamic_cast<const SlotNames*>(&module)) {
+    for (size_t i = first; i < found.size(); ++i)
+      found[i].path = message(prefix, names->nameOfSlot(std::string_view(found[i].path).substr(prefix.size())));
+  }
 }
 
 /// Equal for two views of the very same elements, and seldom otherwise.
@@ -98,6 +105,7 @@ void tieAliasedParameters(const Module& root) {
     const Slot& first = *twin->second;
     if (first.value == slot.value) continue;
     if (slot.isParameter() && !slot.gradient->tensor.isSetTo(first.gradient->tensor)) {
+      if (first.hasReleasedGradient()) rebind(*first.gradient, zerosLike(first.value->tensor));
       first.gradient->tensor += slot.gradient->tensor;
     }
     moveBinding(*named.module, slot.value, first.value);

@@ -1,6 +1,7 @@
 #include "core/allocator.h"
 
-#include <wick/detail/loading.h>
+#include <wick/detail/message.h>
+#include <wick/detail/placeholders.h>
 #include <wick/tensor/cached_allocator.h>
 
 #include <sys/mman.h>

@@ -2,8 +2,8 @@
 
 #include "core/allocator.h"
 
-#include <wick/detail/loading.h>
 #include <wick/detail/message.h>
+#include <wick/detail/placeholders.h>
 
 #include <utility>
 

@@ -89,6 +89,18 @@ TEST_CASE("lengths stop where the time axis changes, and stay with their own seq
       second->predict(other));
 }
 
+TEST_CASE("a padding mask reaches every later attention layer") {
+  Sequential net =
+      ready(Sequential{TransformerEncoderLayer(4, 2, 5, 0), Residual{LayerNorm(4), MultiheadAttention(4, 2)},
+                       Sequential{TransformerEncoderLayer(4, 1, 5, 0)}});
+  const Tensor x = random({4, 4, 4});
+  const Tensor y = net.predict(Table{x, arange(4, DType::Int64, device()) >= lengthsOfBatch().unsqueeze(1)});
+  for (int64_t i = 0; i < 4; ++i) {
+    const auto length = static_cast<int64_t>(kLengths[i]);
+    CHECK_CLOSE(y.narrow(0, i, 1).narrow(1, 0, length), net.predict(x.narrow(0, i, 1).narrow(1, 0, length)));
+  }
+}
+
 TEST_CASE("a side input that has a gradient gets that of every layer") {
   Sequential net = ready(Sequential{Biased(), Linear(2, 2), Residual{Biased()}, Biased()});
   const JacobianReport report = checkJacobian(net, Table{random({2, 3, 2}), random({2, 3, 2})});

@@ -79,6 +79,9 @@ class WICK_EXPORT Archive {
 
 struct CheckpointOptions {
   bool gradients = false;  ///< keep the parameters' gradients too: for a save between accumulated batches
+  /// Leave out frozen parameters. The program must load those itself before it resumes, and `nn::load` refuses the
+  /// file.
+  bool onlyTrained = false;
 };
 
 /// All that a run needs to go on to the same bits, in one file that `nn::load` also reads as a model. It has the

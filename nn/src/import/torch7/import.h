@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/restore.h"
+#include "import/stored_model.h"
 
 #include <wick/detail/torch7.h>
 
