@@ -227,6 +227,15 @@ TEST_CASE("attention takes any time and number of keys, and a query that sees no
             Table{keys, mask}, {{0, "batch"}, {1, "time"}});
 }
 
+TEST_CASE("lengths and masks reach the later layers of nested containers") {
+  writeCase(Sequential{Sequential{SeqGRU(2, 4)}, Residual{Linear(4, 3), Bidirectional{SeqGRU(3, 2), SeqLSTM(3, 2)}},
+                       LastStep()},
+            Table{random({4, 3, 2}), tensor({4, 1, 2}, {}, DType::Int64)},
+            {{0, "time", 0}, {1, "batch", 0}, {0, "batch", 1}});
+  writeCase(Sequential{TransformerEncoderLayer(4, 2, 3), Residual{LayerNorm(4), MultiheadAttention(4, 2)}},
+            Table{random({2, 3, 4}), tensor({0, 0, 1, 0, 1, 1}, {2, 3}, DType::Int64)}, {{0, "batch"}, {1, "time"}});
+}
+
 TEST_CASE("overlapping windows are unpooled, and slices go in anywhere") {
   writeCase(Sequential{ConcatTable{SpatialMaxPooling(3, 3, 2, 1, 1, 0).ceil(), Identity()},
                        SpatialMaxUnpooling(3, 3, 2, 1, 1, 0).ceil()},

@@ -6,7 +6,7 @@ using namespace test;
 
 namespace {
 
-const std::filesystem::path kFiles = WICK_TESTS_DIR "/released/0.1.0/files";
+const std::filesystem::path kFiles = testsFolder() / "released/0.1.0/files";
 
 void checkSame(const nn::Value& found, const nn::Value& expected) {
   REQUIRE(shapeOf(found) == shapeOf(expected));

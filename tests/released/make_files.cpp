@@ -67,9 +67,9 @@ int main(int argc, char** argv) try {
 
   for (const std::string& name : released::runNames()) {
     released::Run run(name);
-    run.train(released::kStepsBeforeSaving);
-    run.checkpoint.save(output / "checkpoints" / (name + ".safetensors"));
-    run.train(released::kStepsAfterSaving);
+    run.train(released::kStepsBeforeSaving + released::kStepsAfterSaving, [&](int left) {
+      if (left == released::kStepsAfterSaving) run.checkpoint.save(output / "checkpoints" / (name + ".safetensors"));
+    });
     for (const auto& [path, tensor] : run.net.snapshot()) expected[name + "." + path] = tensor;
   }
   nn::registerModule<released::Mish>("Mish");

@@ -44,13 +44,14 @@ class Run {
     if (name == "Plateau") schedule<PlateauSchedule>("plateau", PlateauOptions{.factor = 0.5, .patience = 2});
   }
 
-  /// It may stop, and go on, in the middle of an epoch.
-  void train(int steps) {
+  /// Tells `afterStep` how many steps are left.
+  void train(int steps, const std::function<void(int)>& afterStep = {}) {
     while (true) {
       for (const auto& batch : loader_) {
         const auto& [x, y] = batch;
         step(x, y);
         if (--steps == 0) return;
+        if (afterStep) afterStep(steps);
       }
     }
   }
@@ -95,7 +96,7 @@ class Run {
   std::vector<std::function<void()>> schedules_;
 };
 
-constexpr int kStepsBeforeSaving = 4;
+constexpr int kStepsBeforeSaving = 4;  // which is in the middle of an epoch
 constexpr int kStepsAfterSaving = 5;
 
 }  // namespace released

@@ -45,8 +45,13 @@ nn::Value CatalogueCase::value(const std::string& name, DType dtype) const {
   return table;
 }
 
+std::filesystem::path testsFolder() {
+  const std::filesystem::path own = WICK_TESTS_DIR;
+  return own.filename() == "tests" ? own : own.parent_path();
+}
+
 std::vector<CatalogueCase> allCases() {
-  const std::set<std::filesystem::path> paths(std::filesystem::directory_iterator(WICK_TESTS_DIR "/data/cases"), {});
+  const std::set<std::filesystem::path> paths(std::filesystem::directory_iterator(testsFolder() / "data/cases"), {});
   std::vector<CatalogueCase> cases;
   for (const std::filesystem::path& path : paths) {
     if (path.extension() == ".safetensors") addFamily(path, cases);

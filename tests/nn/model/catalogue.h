@@ -24,6 +24,9 @@ struct CatalogueCase {
 using ModuleCase = CatalogueCase;
 using CriterionCase = CatalogueCase;
 
+/// The folder tests/, also for a program that is built in one below it.
+std::filesystem::path testsFolder();
+
 std::vector<CatalogueCase> allCases();
 /// These leave out the cases that are for their values alone.
 std::vector<ModuleCase> moduleCases();

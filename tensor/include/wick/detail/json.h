@@ -24,6 +24,9 @@ inline Json parseJson(std::string_view text, const char* what, size_t mostValues
     if (!quoted && (c == ',' || c == '[' || c == '{'))
       require(++values <= mostValues, what, " has more than ", mostValues, " values");
   }
+  // A Json's destructor allocates, and ends the program if it cannot. So any bad_alloc has to come before one exists.
+  constexpr size_t kBytesForAValue = 192;
+  ::operator delete(::operator new(values* kBytesForAValue + 2 * text.size()));
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
