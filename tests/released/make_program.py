@@ -106,7 +106,10 @@ class Program:
         elif cursor.kind == Kind.TYPE_ALIAS_DECL:
             yield f"refer<{spell(cursor.underlying_typedef_type)}>({any_of(name + '&')});"
         elif cursor.kind == Kind.CXX_BASE_SPECIFIER:
-            yield f"refer<{spell(cursor.type)}>({any_of(owner + '&')});"
+            # Layer<Derived, Base> adds nothing public to Base, so a class may be given another in between.
+            base = re.sub(rf"^wick::nn::Layer<{owner}, (.*)>$", r"\1", spell(cursor.type))
+            base = "wick::nn::Module" if base == f"wick::nn::Layer<{owner}>" else base
+            yield f"refer<{base}>({any_of(owner + '&')});"
         elif cursor.kind == Kind.FRIEND_DECL:
             for friend in cursor.get_children():
                 if friend.kind == Kind.FUNCTION_DECL:

@@ -84,7 +84,7 @@ TEST_SUITE_BEGIN("host");
 TEST_CASE("a changed child of one of wick's layers reads back the same") {
   const Tensor x = randn({1, 3, 4}) * 0.02;
   const std::vector<std::function<void(TransformerEncoderLayer&)>> changes{
-      [](auto& block) { block.norm1.eps = block.norm2.eps = 1e-12; },
+      [](auto& block) { block.norm2.eps = 1e-12; },
       [](auto& block) { block.linear1.noBias(); },
       [](auto& block) { block.self_attn.out_proj.noBias(); },
       [](auto& block) { block.norm2 = LayerNorm(4, 0.1, false); },

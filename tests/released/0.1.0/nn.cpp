@@ -443,18 +443,18 @@ struct Of_nn_Activation : wick::nn::Activation {
 };
 
 void use_nn_ReLU() {
-  refer<wick::nn::Layer<wick::nn::ReLU, wick::nn::Activation>>(any<wick::nn::ReLU&>());
+  refer<wick::nn::Activation>(any<wick::nn::ReLU&>());
   (void)wick::nn::ReLU(any<bool>());
   (void)wick::nn::ReLU();
 }
 
 void use_nn_Tanh() {
-  refer<wick::nn::Layer<wick::nn::Tanh, wick::nn::Activation>>(any<wick::nn::Tanh&>());
+  refer<wick::nn::Activation>(any<wick::nn::Tanh&>());
   (void)wick::nn::Tanh();
 }
 
 void use_nn_Sigmoid() {
-  refer<wick::nn::Layer<wick::nn::Sigmoid, wick::nn::Activation>>(any<wick::nn::Sigmoid&>());
+  refer<wick::nn::Activation>(any<wick::nn::Sigmoid&>());
   (void)wick::nn::Sigmoid();
 }
 
@@ -476,7 +476,7 @@ struct Of_nn_CurveActivation : wick::nn::CurveActivation {
 };
 
 void use_nn_ELU() {
-  refer<wick::nn::Layer<wick::nn::ELU, wick::nn::CurveActivation>>(any<wick::nn::ELU&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::ELU&>());
   (void)wick::nn::ELU(any<double>(), any<bool>());
   (void)wick::nn::ELU(any<double>());
   (void)wick::nn::ELU();
@@ -489,7 +489,7 @@ struct Of_nn_ELU : wick::nn::ELU {
 };
 
 void use_nn_LeakyReLU() {
-  refer<wick::nn::Layer<wick::nn::LeakyReLU, wick::nn::CurveActivation>>(any<wick::nn::LeakyReLU&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::LeakyReLU&>());
   (void)wick::nn::LeakyReLU(any<double>(), any<bool>());
   (void)wick::nn::LeakyReLU(any<double>());
   (void)wick::nn::LeakyReLU();
@@ -502,7 +502,7 @@ struct Of_nn_LeakyReLU : wick::nn::LeakyReLU {
 };
 
 void use_nn_Threshold() {
-  refer<wick::nn::Layer<wick::nn::Threshold, wick::nn::CurveActivation>>(any<wick::nn::Threshold&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::Threshold&>());
   (void)wick::nn::Threshold(any<double>(), any<double>(), any<bool>());
   (void)wick::nn::Threshold(any<double>(), any<double>());
   (void)wick::nn::Threshold(any<double>());
@@ -517,7 +517,7 @@ struct Of_nn_Threshold : wick::nn::Threshold {
 };
 
 void use_nn_HardTanh() {
-  refer<wick::nn::Layer<wick::nn::HardTanh, wick::nn::CurveActivation>>(any<wick::nn::HardTanh&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::HardTanh&>());
   (void)wick::nn::HardTanh(any<double>(), any<double>(), any<bool>());
   (void)wick::nn::HardTanh(any<double>(), any<double>());
   (void)wick::nn::HardTanh(any<double>());
@@ -532,7 +532,7 @@ struct Of_nn_HardTanh : wick::nn::HardTanh {
 };
 
 void use_nn_ReLU6() {
-  refer<wick::nn::Layer<wick::nn::ReLU6, wick::nn::CurveActivation>>(any<wick::nn::ReLU6&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::ReLU6&>());
   (void)wick::nn::ReLU6(any<bool>());
   (void)wick::nn::ReLU6();
 }
@@ -542,7 +542,7 @@ struct Of_nn_ReLU6 : wick::nn::ReLU6 {
 };
 
 void use_nn_HardShrink() {
-  refer<wick::nn::Layer<wick::nn::HardShrink, wick::nn::CurveActivation>>(any<wick::nn::HardShrink&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::HardShrink&>());
   (void)wick::nn::HardShrink(any<double>());
   (void)wick::nn::HardShrink();
   any<wick::nn::HardShrink&>().declare(any<wick::nn::Fields &>());
@@ -554,7 +554,7 @@ struct Of_nn_HardShrink : wick::nn::HardShrink {
 };
 
 void use_nn_SoftShrink() {
-  refer<wick::nn::Layer<wick::nn::SoftShrink, wick::nn::CurveActivation>>(any<wick::nn::SoftShrink&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::SoftShrink&>());
   (void)wick::nn::SoftShrink(any<double>());
   (void)wick::nn::SoftShrink();
   any<wick::nn::SoftShrink&>().declare(any<wick::nn::Fields &>());
@@ -566,7 +566,7 @@ struct Of_nn_SoftShrink : wick::nn::SoftShrink {
 };
 
 void use_nn_TanhShrink() {
-  refer<wick::nn::Layer<wick::nn::TanhShrink, wick::nn::CurveActivation>>(any<wick::nn::TanhShrink&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::TanhShrink&>());
 }
 
 struct Of_nn_TanhShrink : wick::nn::TanhShrink {
@@ -574,7 +574,7 @@ struct Of_nn_TanhShrink : wick::nn::TanhShrink {
 };
 
 void use_nn_SoftPlus() {
-  refer<wick::nn::Layer<wick::nn::SoftPlus, wick::nn::CurveActivation>>(any<wick::nn::SoftPlus&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::SoftPlus&>());
   (void)wick::nn::SoftPlus(any<double>());
   (void)wick::nn::SoftPlus();
   any<wick::nn::SoftPlus&>().declare(any<wick::nn::Fields &>());
@@ -586,7 +586,7 @@ struct Of_nn_SoftPlus : wick::nn::SoftPlus {
 };
 
 void use_nn_LogSigmoid() {
-  refer<wick::nn::Layer<wick::nn::LogSigmoid, wick::nn::CurveActivation>>(any<wick::nn::LogSigmoid&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::LogSigmoid&>());
 }
 
 struct Of_nn_LogSigmoid : wick::nn::LogSigmoid {
@@ -594,7 +594,7 @@ struct Of_nn_LogSigmoid : wick::nn::LogSigmoid {
 };
 
 void use_nn_SoftSign() {
-  refer<wick::nn::Layer<wick::nn::SoftSign, wick::nn::CurveActivation>>(any<wick::nn::SoftSign&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::SoftSign&>());
 }
 
 struct Of_nn_SoftSign : wick::nn::SoftSign {
@@ -602,7 +602,7 @@ struct Of_nn_SoftSign : wick::nn::SoftSign {
 };
 
 void use_nn_SiLU() {
-  refer<wick::nn::Layer<wick::nn::SiLU, wick::nn::CurveActivation>>(any<wick::nn::SiLU&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::SiLU&>());
 }
 
 struct Of_nn_SiLU : wick::nn::SiLU {
@@ -610,7 +610,7 @@ struct Of_nn_SiLU : wick::nn::SiLU {
 };
 
 void use_nn_GELU() {
-  refer<wick::nn::Layer<wick::nn::GELU, wick::nn::CurveActivation>>(any<wick::nn::GELU&>());
+  refer<wick::nn::CurveActivation>(any<wick::nn::GELU&>());
   (void)wick::nn::GELU(any<std::string>());
   (void)wick::nn::GELU();
   any<wick::nn::GELU&>().declare(any<wick::nn::Fields &>());
@@ -700,7 +700,7 @@ void use_nn_VolumetricAdaptiveMaxPooling() {
 }
 
 void use_nn_Dropout() {
-  refer<wick::nn::Layer<wick::nn::Dropout>>(any<wick::nn::Dropout&>());
+  refer<wick::nn::Module>(any<wick::nn::Dropout&>());
   (void)wick::nn::Dropout(any<double>(), any<bool>(), any<bool>());
   (void)wick::nn::Dropout(any<double>(), any<bool>());
   (void)wick::nn::Dropout(any<double>());
@@ -721,7 +721,7 @@ struct Of_nn_Dropout : wick::nn::Dropout {
 };
 
 void use_nn_SpatialDropout() {
-  refer<wick::nn::Layer<wick::nn::SpatialDropout, wick::nn::Dropout>>(any<wick::nn::SpatialDropout&>());
+  refer<wick::nn::Dropout>(any<wick::nn::SpatialDropout&>());
   (void)wick::nn::SpatialDropout(any<double>());
   (void)wick::nn::SpatialDropout();
 }
@@ -731,7 +731,7 @@ struct Of_nn_SpatialDropout : wick::nn::SpatialDropout {
 };
 
 void use_nn_VolumetricDropout() {
-  refer<wick::nn::Layer<wick::nn::VolumetricDropout, wick::nn::Dropout>>(any<wick::nn::VolumetricDropout&>());
+  refer<wick::nn::Dropout>(any<wick::nn::VolumetricDropout&>());
   (void)wick::nn::VolumetricDropout(any<double>());
   (void)wick::nn::VolumetricDropout();
 }
@@ -765,7 +765,7 @@ struct Of_nn_Weighted : wick::nn::Weighted {
 };
 
 void use_nn_Linear() {
-  refer<wick::nn::Layer<wick::nn::Linear, wick::nn::Weighted>>(any<wick::nn::Linear&>());
+  refer<wick::nn::Weighted>(any<wick::nn::Linear&>());
   (void)wick::nn::Linear(any<int64_t>(), any<int64_t>(), any<bool>());
   (void)wick::nn::Linear(any<int64_t>(), any<int64_t>());
   take<wick::nn::Linear &>(any<wick::nn::Linear&>().noBias());
@@ -787,7 +787,7 @@ struct Of_nn_Linear : wick::nn::Linear {
 };
 
 void use_nn_TransposedLinear() {
-  refer<wick::nn::Layer<wick::nn::TransposedLinear, wick::nn::Weighted>>(any<wick::nn::TransposedLinear&>());
+  refer<wick::nn::Weighted>(any<wick::nn::TransposedLinear&>());
   (void)wick::nn::TransposedLinear(any<int64_t>(), any<int64_t>(), any<bool>());
   (void)wick::nn::TransposedLinear(any<int64_t>(), any<int64_t>());
   any<wick::nn::TransposedLinear&>().declare(any<wick::nn::Fields &>());
@@ -805,7 +805,7 @@ struct Of_nn_TransposedLinear : wick::nn::TransposedLinear {
 };
 
 void use_nn_Bilinear() {
-  refer<wick::nn::Layer<wick::nn::Bilinear, wick::nn::Weighted>>(any<wick::nn::Bilinear&>());
+  refer<wick::nn::Weighted>(any<wick::nn::Bilinear&>());
   (void)wick::nn::Bilinear(any<int64_t>(), any<int64_t>(), any<int64_t>(), any<bool>());
   (void)wick::nn::Bilinear(any<int64_t>(), any<int64_t>(), any<int64_t>());
   any<wick::nn::Bilinear&>().declare(any<wick::nn::Fields &>());
@@ -824,7 +824,7 @@ struct Of_nn_Bilinear : wick::nn::Bilinear {
 };
 
 void use_nn_Maxout() {
-  refer<wick::nn::Layer<wick::nn::Maxout, wick::nn::Weighted>>(any<wick::nn::Maxout&>());
+  refer<wick::nn::Weighted>(any<wick::nn::Maxout&>());
   (void)wick::nn::Maxout(any<int64_t>(), any<int64_t>(), any<int64_t>());
   any<wick::nn::Maxout&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Maxout&>().updateOutput(any<const wick::nn::Value &>()));
@@ -869,7 +869,7 @@ struct Of_nn_SampleNormalization : wick::nn::SampleNormalization {
 };
 
 void use_nn_LayerNorm() {
-  refer<wick::nn::Layer<wick::nn::LayerNorm, wick::nn::SampleNormalization>>(any<wick::nn::LayerNorm&>());
+  refer<wick::nn::SampleNormalization>(any<wick::nn::LayerNorm&>());
   (void)wick::nn::LayerNorm(any<const wick::Shape &>(), any<double>(), any<bool>());
   (void)wick::nn::LayerNorm(any<const wick::Shape &>(), any<double>());
   (void)wick::nn::LayerNorm(any<const wick::Shape &>());
@@ -883,7 +883,7 @@ struct Of_nn_LayerNorm : wick::nn::LayerNorm {
 };
 
 void use_nn_RMSNorm() {
-  refer<wick::nn::Layer<wick::nn::RMSNorm, wick::nn::SampleNormalization>>(any<wick::nn::RMSNorm&>());
+  refer<wick::nn::SampleNormalization>(any<wick::nn::RMSNorm&>());
   (void)wick::nn::RMSNorm(any<const wick::Shape &>(), any<double>(), any<bool>());
   (void)wick::nn::RMSNorm(any<const wick::Shape &>(), any<double>());
   (void)wick::nn::RMSNorm(any<const wick::Shape &>());
@@ -897,7 +897,7 @@ struct Of_nn_RMSNorm : wick::nn::RMSNorm {
 };
 
 void use_nn_GroupNorm() {
-  refer<wick::nn::Layer<wick::nn::GroupNorm, wick::nn::SampleNormalization>>(any<wick::nn::GroupNorm&>());
+  refer<wick::nn::SampleNormalization>(any<wick::nn::GroupNorm&>());
   (void)wick::nn::GroupNorm(any<int64_t>(), any<int64_t>(), any<double>(), any<bool>());
   (void)wick::nn::GroupNorm(any<int64_t>(), any<int64_t>(), any<double>());
   (void)wick::nn::GroupNorm(any<int64_t>(), any<int64_t>());
@@ -911,7 +911,7 @@ struct Of_nn_GroupNorm : wick::nn::GroupNorm {
 };
 
 void use_nn_SpatialCrossMapLRN() {
-  refer<wick::nn::Layer<wick::nn::SpatialCrossMapLRN>>(any<wick::nn::SpatialCrossMapLRN&>());
+  refer<wick::nn::Module>(any<wick::nn::SpatialCrossMapLRN&>());
   (void)wick::nn::SpatialCrossMapLRN(any<int64_t>(), any<double>(), any<double>(), any<double>());
   (void)wick::nn::SpatialCrossMapLRN(any<int64_t>(), any<double>(), any<double>());
   (void)wick::nn::SpatialCrossMapLRN(any<int64_t>(), any<double>());
@@ -931,7 +931,7 @@ struct Of_nn_SpatialCrossMapLRN : wick::nn::SpatialCrossMapLRN {
 };
 
 void use_nn_MultiheadAttention() {
-  refer<wick::nn::Layer<wick::nn::MultiheadAttention, wick::nn::JointBackward>>(any<wick::nn::MultiheadAttention&>());
+  refer<wick::nn::JointBackward>(any<wick::nn::MultiheadAttention&>());
   (void)wick::nn::MultiheadAttention(any<int64_t>(), any<int64_t>(), any<double>(), any<bool>());
   (void)wick::nn::MultiheadAttention(any<int64_t>(), any<int64_t>(), any<double>());
   (void)wick::nn::MultiheadAttention(any<int64_t>(), any<int64_t>());
@@ -957,7 +957,7 @@ struct Of_nn_MultiheadAttention : wick::nn::MultiheadAttention {
 };
 
 void use_nn_TransformerEncoderLayer() {
-  refer<wick::nn::Layer<wick::nn::TransformerEncoderLayer, wick::nn::JointBackward>>(any<wick::nn::TransformerEncoderLayer&>());
+  refer<wick::nn::JointBackward>(any<wick::nn::TransformerEncoderLayer&>());
   (void)wick::nn::TransformerEncoderLayer(any<int64_t>(), any<int64_t>(), any<int64_t>(), any<double>(), any<std::string>(), any<bool>(), any<bool>());
   (void)wick::nn::TransformerEncoderLayer(any<int64_t>(), any<int64_t>(), any<int64_t>(), any<double>(), any<std::string>(), any<bool>());
   (void)wick::nn::TransformerEncoderLayer(any<int64_t>(), any<int64_t>(), any<int64_t>(), any<double>(), any<std::string>());
@@ -984,7 +984,7 @@ struct Of_nn_TransformerEncoderLayer : wick::nn::TransformerEncoderLayer {
 };
 
 void use_nn_BatchNormalization() {
-  refer<wick::nn::Layer<wick::nn::BatchNormalization, wick::nn::JointBackward>>(any<wick::nn::BatchNormalization&>());
+  refer<wick::nn::JointBackward>(any<wick::nn::BatchNormalization&>());
   (void)wick::nn::BatchNormalization(any<int64_t>(), any<double>(), any<double>(), any<bool>());
   (void)wick::nn::BatchNormalization(any<int64_t>(), any<double>(), any<double>());
   (void)wick::nn::BatchNormalization(any<int64_t>(), any<double>());
@@ -1014,7 +1014,7 @@ struct Of_nn_BatchNormalization : wick::nn::BatchNormalization {
 };
 
 void use_nn_SpatialBatchNormalization() {
-  refer<wick::nn::Layer<wick::nn::SpatialBatchNormalization, wick::nn::BatchNormalization>>(any<wick::nn::SpatialBatchNormalization&>());
+  refer<wick::nn::BatchNormalization>(any<wick::nn::SpatialBatchNormalization&>());
 }
 
 struct Of_nn_SpatialBatchNormalization : wick::nn::SpatialBatchNormalization {
@@ -1022,7 +1022,7 @@ struct Of_nn_SpatialBatchNormalization : wick::nn::SpatialBatchNormalization {
 };
 
 void use_nn_VolumetricBatchNormalization() {
-  refer<wick::nn::Layer<wick::nn::VolumetricBatchNormalization, wick::nn::BatchNormalization>>(any<wick::nn::VolumetricBatchNormalization&>());
+  refer<wick::nn::BatchNormalization>(any<wick::nn::VolumetricBatchNormalization&>());
 }
 
 struct Of_nn_VolumetricBatchNormalization : wick::nn::VolumetricBatchNormalization {
@@ -1057,7 +1057,7 @@ struct Of_nn_Decorator : wick::nn::Decorator {
 };
 
 void use_nn_Sequential() {
-  refer<wick::nn::Layer<wick::nn::Sequential, wick::nn::ContainerOf<wick::nn::Sequential>>>(any<wick::nn::Sequential&>());
+  refer<wick::nn::ContainerOf<wick::nn::Sequential>>(any<wick::nn::Sequential&>());
   any<wick::nn::Sequential&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Sequential&>().updateOutput(any<const wick::nn::Value &>()));
 }
@@ -1068,7 +1068,7 @@ struct Of_nn_Sequential : wick::nn::Sequential {
 };
 
 void use_nn_ConcatTable() {
-  refer<wick::nn::Layer<wick::nn::ConcatTable, wick::nn::ContainerOf<wick::nn::ConcatTable>>>(any<wick::nn::ConcatTable&>());
+  refer<wick::nn::ContainerOf<wick::nn::ConcatTable>>(any<wick::nn::ConcatTable&>());
   take<wick::nn::Value>(any<wick::nn::ConcatTable&>().updateOutput(any<const wick::nn::Value &>()));
 }
 
@@ -1078,7 +1078,7 @@ struct Of_nn_ConcatTable : wick::nn::ConcatTable {
 };
 
 void use_nn_ParallelTable() {
-  refer<wick::nn::Layer<wick::nn::ParallelTable, wick::nn::ContainerOf<wick::nn::ParallelTable>>>(any<wick::nn::ParallelTable&>());
+  refer<wick::nn::ContainerOf<wick::nn::ParallelTable>>(any<wick::nn::ParallelTable&>());
   take<wick::nn::Value>(any<wick::nn::ParallelTable&>().updateOutput(any<const wick::nn::Value &>()));
 }
 
@@ -1088,7 +1088,7 @@ struct Of_nn_ParallelTable : wick::nn::ParallelTable {
 };
 
 void use_nn_Concat() {
-  refer<wick::nn::Layer<wick::nn::Concat, wick::nn::ContainerOf<wick::nn::Concat>>>(any<wick::nn::Concat&>());
+  refer<wick::nn::ContainerOf<wick::nn::Concat>>(any<wick::nn::Concat&>());
   (void)wick::nn::Concat(any<int64_t>());
   any<wick::nn::Concat&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Concat&>().updateOutput(any<const wick::nn::Value &>()));
@@ -1101,7 +1101,7 @@ struct Of_nn_Concat : wick::nn::Concat {
 };
 
 void use_nn_DepthConcat() {
-  refer<wick::nn::Layer<wick::nn::DepthConcat, wick::nn::ContainerOf<wick::nn::DepthConcat>>>(any<wick::nn::DepthConcat&>());
+  refer<wick::nn::ContainerOf<wick::nn::DepthConcat>>(any<wick::nn::DepthConcat&>());
   (void)wick::nn::DepthConcat(any<int64_t>());
   any<wick::nn::DepthConcat&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::DepthConcat&>().updateOutput(any<const wick::nn::Value &>()));
@@ -1114,7 +1114,7 @@ struct Of_nn_DepthConcat : wick::nn::DepthConcat {
 };
 
 void use_nn_Parallel() {
-  refer<wick::nn::Layer<wick::nn::Parallel, wick::nn::ContainerOf<wick::nn::Parallel>>>(any<wick::nn::Parallel&>());
+  refer<wick::nn::ContainerOf<wick::nn::Parallel>>(any<wick::nn::Parallel&>());
   (void)wick::nn::Parallel(any<int64_t>(), any<int64_t>());
   any<wick::nn::Parallel&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Parallel&>().updateOutput(any<const wick::nn::Value &>()));
@@ -1128,7 +1128,7 @@ struct Of_nn_Parallel : wick::nn::Parallel {
 };
 
 void use_nn_Residual() {
-  refer<wick::nn::Layer<wick::nn::Residual, wick::nn::ContainerOf<wick::nn::Residual>>>(any<wick::nn::Residual&>());
+  refer<wick::nn::ContainerOf<wick::nn::Residual>>(any<wick::nn::Residual&>());
   any<wick::nn::Residual&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Residual&>().updateOutput(any<const wick::nn::Value &>()));
 }
@@ -1252,7 +1252,7 @@ struct Of_nn_MultiLabelMarginCriterion : wick::nn::MultiLabelMarginCriterion {
 };
 
 void use_nn_CMul() {
-  refer<wick::nn::Layer<wick::nn::CMul, wick::nn::Weighted>>(any<wick::nn::CMul&>());
+  refer<wick::nn::Weighted>(any<wick::nn::CMul&>());
   (void)wick::nn::CMul(any<const wick::Shape &>());
   (void)wick::nn::CMul(any<std::initializer_list<int64_t>>());
   any<wick::nn::CMul&>().declare(any<wick::nn::Fields &>());
@@ -1269,7 +1269,7 @@ struct Of_nn_CMul : wick::nn::CMul {
 };
 
 void use_nn_CAdd() {
-  refer<wick::nn::Layer<wick::nn::CAdd>>(any<wick::nn::CAdd&>());
+  refer<wick::nn::Module>(any<wick::nn::CAdd&>());
   (void)wick::nn::CAdd(any<const wick::Shape &>());
   (void)wick::nn::CAdd(any<std::initializer_list<int64_t>>());
   any<wick::nn::CAdd&>().declare(any<wick::nn::Fields &>());
@@ -1290,7 +1290,7 @@ struct Of_nn_CAdd : wick::nn::CAdd {
 };
 
 void use_nn_Add() {
-  refer<wick::nn::Layer<wick::nn::Add, wick::nn::CAdd>>(any<wick::nn::Add&>());
+  refer<wick::nn::CAdd>(any<wick::nn::Add&>());
   (void)wick::nn::Add(any<int64_t>(), any<bool>());
   (void)wick::nn::Add(any<int64_t>());
   any<wick::nn::Add&>().declare(any<wick::nn::Fields &>());
@@ -1299,7 +1299,7 @@ void use_nn_Add() {
 }
 
 void use_nn_Mul() {
-  refer<wick::nn::Layer<wick::nn::Mul, wick::nn::CMul>>(any<wick::nn::Mul&>());
+  refer<wick::nn::CMul>(any<wick::nn::Mul&>());
   (void)wick::nn::Mul();
   any<wick::nn::Mul&>().declare(any<wick::nn::Fields &>());
 }
@@ -1675,7 +1675,7 @@ struct Of_nn_ParallelCriterion : wick::nn::ParallelCriterion {
 };
 
 void use_nn_MapTable() {
-  refer<wick::nn::Layer<wick::nn::MapTable, wick::nn::Decorator>>(any<wick::nn::MapTable&>());
+  refer<wick::nn::Decorator>(any<wick::nn::MapTable&>());
   (void)wick::nn::MapTable();
   any<wick::nn::MapTable&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::MapTable&>().updateOutput(any<const wick::nn::Value &>()));
@@ -1687,7 +1687,7 @@ struct Of_nn_MapTable : wick::nn::MapTable {
 };
 
 void use_nn_Bottle() {
-  refer<wick::nn::Layer<wick::nn::Bottle, wick::nn::Decorator>>(any<wick::nn::Bottle&>());
+  refer<wick::nn::Decorator>(any<wick::nn::Bottle&>());
   (void)wick::nn::Bottle();
   any<wick::nn::Bottle&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Bottle&>().updateOutput(any<const wick::nn::Value &>()));
@@ -1700,7 +1700,7 @@ struct Of_nn_Bottle : wick::nn::Bottle {
 };
 
 void use_nn_WeightNorm() {
-  refer<wick::nn::Layer<wick::nn::WeightNorm, wick::nn::Decorator>>(any<wick::nn::WeightNorm&>());
+  refer<wick::nn::Decorator>(any<wick::nn::WeightNorm&>());
   (void)wick::nn::WeightNorm();
   any<wick::nn::WeightNorm&>().declare(any<wick::nn::Fields &>());
   any<wick::nn::WeightNorm&>().reset();
@@ -1717,7 +1717,7 @@ struct Of_nn_WeightNorm : wick::nn::WeightNorm {
 };
 
 void use_nn_Normalize() {
-  refer<wick::nn::Layer<wick::nn::Normalize>>(any<wick::nn::Normalize&>());
+  refer<wick::nn::Module>(any<wick::nn::Normalize&>());
   (void)wick::nn::Normalize(any<double>(), any<double>());
   (void)wick::nn::Normalize(any<double>());
   any<wick::nn::Normalize&>().declare(any<wick::nn::Fields &>());
@@ -1733,7 +1733,7 @@ struct Of_nn_Normalize : wick::nn::Normalize {
 };
 
 void use_nn_Cosine() {
-  refer<wick::nn::Layer<wick::nn::Cosine, wick::nn::Weighted>>(any<wick::nn::Cosine&>());
+  refer<wick::nn::Weighted>(any<wick::nn::Cosine&>());
   (void)wick::nn::Cosine(any<int64_t>(), any<int64_t>());
   any<wick::nn::Cosine&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Cosine&>().updateOutput(any<const wick::nn::Value &>()));
@@ -1750,7 +1750,7 @@ struct Of_nn_Cosine : wick::nn::Cosine {
 };
 
 void use_nn_Euclidean() {
-  refer<wick::nn::Layer<wick::nn::Euclidean, wick::nn::Weighted>>(any<wick::nn::Euclidean&>());
+  refer<wick::nn::Weighted>(any<wick::nn::Euclidean&>());
   (void)wick::nn::Euclidean(any<int64_t>(), any<int64_t>());
   any<wick::nn::Euclidean&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Euclidean&>().updateOutput(any<const wick::nn::Value &>()));
@@ -1767,17 +1767,17 @@ struct Of_nn_Euclidean : wick::nn::Euclidean {
 };
 
 void use_nn_Exp() {
-  refer<wick::nn::Layer<wick::nn::Exp, wick::nn::Activation>>(any<wick::nn::Exp&>());
+  refer<wick::nn::Activation>(any<wick::nn::Exp&>());
   (void)wick::nn::Exp();
 }
 
 void use_nn_Sqrt() {
-  refer<wick::nn::Layer<wick::nn::Sqrt, wick::nn::Activation>>(any<wick::nn::Sqrt&>());
+  refer<wick::nn::Activation>(any<wick::nn::Sqrt&>());
   (void)wick::nn::Sqrt();
 }
 
 void use_nn_Log() {
-  refer<wick::nn::Layer<wick::nn::Log>>(any<wick::nn::Log&>());
+  refer<wick::nn::Module>(any<wick::nn::Log&>());
   take<wick::nn::Value>(any<wick::nn::Log&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::Log&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -1788,7 +1788,7 @@ struct Of_nn_Log : wick::nn::Log {
 };
 
 void use_nn_Abs() {
-  refer<wick::nn::Layer<wick::nn::Abs>>(any<wick::nn::Abs&>());
+  refer<wick::nn::Module>(any<wick::nn::Abs&>());
   take<wick::nn::Value>(any<wick::nn::Abs&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::Abs&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -1799,7 +1799,7 @@ struct Of_nn_Abs : wick::nn::Abs {
 };
 
 void use_nn_Power() {
-  refer<wick::nn::Layer<wick::nn::Power>>(any<wick::nn::Power&>());
+  refer<wick::nn::Module>(any<wick::nn::Power&>());
   (void)wick::nn::Power(any<double>());
   any<wick::nn::Power&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Power&>().updateOutput(any<const wick::nn::Value &>()));
@@ -1813,20 +1813,20 @@ struct Of_nn_Power : wick::nn::Power {
 };
 
 void use_nn_Square() {
-  refer<wick::nn::Layer<wick::nn::Square, wick::nn::Power>>(any<wick::nn::Square&>());
+  refer<wick::nn::Power>(any<wick::nn::Square&>());
   (void)wick::nn::Square();
   any<wick::nn::Square&>().declare(any<wick::nn::Fields &>());
 }
 
 void use_nn_Clamp() {
-  refer<wick::nn::Layer<wick::nn::Clamp, wick::nn::HardTanh>>(any<wick::nn::Clamp&>());
+  refer<wick::nn::HardTanh>(any<wick::nn::Clamp&>());
   (void)wick::nn::Clamp(any<double>(), any<double>());
   (void)wick::nn::Clamp(any<double>());
   (void)wick::nn::Clamp();
 }
 
 void use_nn_AddConstant() {
-  refer<wick::nn::Layer<wick::nn::AddConstant>>(any<wick::nn::AddConstant&>());
+  refer<wick::nn::Module>(any<wick::nn::AddConstant&>());
   (void)wick::nn::AddConstant(any<double>(), any<bool>());
   (void)wick::nn::AddConstant(any<double>());
   any<wick::nn::AddConstant&>().declare(any<wick::nn::Fields &>());
@@ -1841,7 +1841,7 @@ struct Of_nn_AddConstant : wick::nn::AddConstant {
 };
 
 void use_nn_MulConstant() {
-  refer<wick::nn::Layer<wick::nn::MulConstant>>(any<wick::nn::MulConstant&>());
+  refer<wick::nn::Module>(any<wick::nn::MulConstant&>());
   (void)wick::nn::MulConstant(any<double>(), any<bool>());
   (void)wick::nn::MulConstant(any<double>());
   any<wick::nn::MulConstant&>().declare(any<wick::nn::Fields &>());
@@ -1856,7 +1856,7 @@ struct Of_nn_MulConstant : wick::nn::MulConstant {
 };
 
 void use_nn_Identity() {
-  refer<wick::nn::Layer<wick::nn::Identity>>(any<wick::nn::Identity&>());
+  refer<wick::nn::Module>(any<wick::nn::Identity&>());
   take<wick::nn::Value>(any<wick::nn::Identity&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::Identity&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -1867,7 +1867,7 @@ struct Of_nn_Identity : wick::nn::Identity {
 };
 
 void use_nn_Select() {
-  refer<wick::nn::Layer<wick::nn::Select>>(any<wick::nn::Select&>());
+  refer<wick::nn::Module>(any<wick::nn::Select&>());
   (void)wick::nn::Select(any<int64_t>(), any<int64_t>());
   any<wick::nn::Select&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Select&>().updateOutput(any<const wick::nn::Value &>()));
@@ -1882,7 +1882,7 @@ struct Of_nn_Select : wick::nn::Select {
 };
 
 void use_nn_Transpose() {
-  refer<wick::nn::Layer<wick::nn::Transpose>>(any<wick::nn::Transpose&>());
+  refer<wick::nn::Module>(any<wick::nn::Transpose&>());
   (void)wick::nn::Transpose(any<std::vector<wick::Shape>>());
   (void)wick::nn::Transpose();
   (void)wick::nn::Transpose(any<std::initializer_list<std::initializer_list<int64_t>>>());
@@ -1898,7 +1898,7 @@ struct Of_nn_Transpose : wick::nn::Transpose {
 };
 
 void use_nn_Narrow() {
-  refer<wick::nn::Layer<wick::nn::Narrow>>(any<wick::nn::Narrow&>());
+  refer<wick::nn::Module>(any<wick::nn::Narrow&>());
   (void)wick::nn::Narrow(any<int64_t>(), any<int64_t>(), any<int64_t>());
   (void)wick::nn::Narrow(any<int64_t>(), any<int64_t>());
   any<wick::nn::Narrow&>().declare(any<wick::nn::Fields &>());
@@ -1915,7 +1915,7 @@ struct Of_nn_Narrow : wick::nn::Narrow {
 };
 
 void use_nn_Replicate() {
-  refer<wick::nn::Layer<wick::nn::Replicate>>(any<wick::nn::Replicate&>());
+  refer<wick::nn::Module>(any<wick::nn::Replicate&>());
   (void)wick::nn::Replicate(any<int64_t>(), any<int64_t>(), any<int64_t>());
   (void)wick::nn::Replicate(any<int64_t>(), any<int64_t>());
   (void)wick::nn::Replicate(any<int64_t>());
@@ -1933,7 +1933,7 @@ struct Of_nn_Replicate : wick::nn::Replicate {
 };
 
 void use_nn_Padding() {
-  refer<wick::nn::Layer<wick::nn::Padding>>(any<wick::nn::Padding&>());
+  refer<wick::nn::Module>(any<wick::nn::Padding&>());
   (void)wick::nn::Padding(any<int64_t>(), any<int64_t>(), any<int64_t>(), any<double>(), any<int64_t>());
   (void)wick::nn::Padding(any<int64_t>(), any<int64_t>(), any<int64_t>(), any<double>());
   (void)wick::nn::Padding(any<int64_t>(), any<int64_t>(), any<int64_t>());
@@ -1954,7 +1954,7 @@ struct Of_nn_Padding : wick::nn::Padding {
 };
 
 void use_nn_Index() {
-  refer<wick::nn::Layer<wick::nn::Index>>(any<wick::nn::Index&>());
+  refer<wick::nn::Module>(any<wick::nn::Index&>());
   (void)wick::nn::Index(any<int64_t>());
   any<wick::nn::Index&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::Index&>().updateOutput(any<const wick::nn::Value &>()));
@@ -1968,7 +1968,7 @@ struct Of_nn_Index : wick::nn::Index {
 };
 
 void use_nn_Contiguous() {
-  refer<wick::nn::Layer<wick::nn::Contiguous, wick::nn::Identity>>(any<wick::nn::Contiguous&>());
+  refer<wick::nn::Identity>(any<wick::nn::Contiguous&>());
   take<wick::nn::Value>(any<wick::nn::Contiguous&>().updateOutput(any<const wick::nn::Value &>()));
 }
 
@@ -1977,7 +1977,7 @@ struct Of_nn_Contiguous : wick::nn::Contiguous {
 };
 
 void use_nn_GradientReversal() {
-  refer<wick::nn::Layer<wick::nn::GradientReversal, wick::nn::Identity>>(any<wick::nn::GradientReversal&>());
+  refer<wick::nn::Identity>(any<wick::nn::GradientReversal&>());
   (void)wick::nn::GradientReversal(any<double>());
   (void)wick::nn::GradientReversal();
   any<wick::nn::GradientReversal&>().declare(any<wick::nn::Fields &>());
@@ -1990,7 +1990,7 @@ struct Of_nn_GradientReversal : wick::nn::GradientReversal {
 };
 
 void use_nn_L1Penalty() {
-  refer<wick::nn::Layer<wick::nn::L1Penalty, wick::nn::Identity>>(any<wick::nn::L1Penalty&>());
+  refer<wick::nn::Identity>(any<wick::nn::L1Penalty&>());
   (void)wick::nn::L1Penalty(any<double>(), any<bool>(), any<bool>());
   (void)wick::nn::L1Penalty(any<double>(), any<bool>());
   (void)wick::nn::L1Penalty(any<double>());
@@ -2015,7 +2015,7 @@ void use_nn_Graph_Node() {
 }
 
 void use_nn_Graph() {
-  refer<wick::nn::Layer<wick::nn::Graph, wick::nn::Container>>(any<wick::nn::Graph&>());
+  refer<wick::nn::Container>(any<wick::nn::Graph&>());
   take<wick::nn::Graph::Node>(any<wick::nn::Graph&>().input());
   any<wick::nn::Graph&>().setOutputs(any<const std::vector<wick::nn::Graph::Node> &>());
   any<wick::nn::Graph&>().declare(any<wick::nn::Fields &>());
@@ -2046,7 +2046,7 @@ struct Of_nn_Sequencer : wick::nn::Sequencer {
 };
 
 void use_nn_Bidirectional() {
-  refer<wick::nn::Layer<wick::nn::Bidirectional, wick::nn::ContainerOf<wick::nn::Bidirectional>>>(any<wick::nn::Bidirectional&>());
+  refer<wick::nn::ContainerOf<wick::nn::Bidirectional>>(any<wick::nn::Bidirectional&>());
   take<wick::nn::Value>(any<wick::nn::Bidirectional&>().updateOutput(any<const wick::nn::Value &>()));
 }
 
@@ -2056,7 +2056,7 @@ struct Of_nn_Bidirectional : wick::nn::Bidirectional {
 };
 
 void use_nn_LastStep() {
-  refer<wick::nn::Layer<wick::nn::LastStep>>(any<wick::nn::LastStep&>());
+  refer<wick::nn::Module>(any<wick::nn::LastStep&>());
   take<wick::nn::Value>(any<wick::nn::LastStep&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::LastStep&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -2086,7 +2086,7 @@ struct Of_nn_LLTMWeights : wick::nn::LLTMWeights {
 };
 
 void use_nn_LLTM() {
-  refer<wick::nn::Layer<wick::nn::LLTM, wick::nn::LLTMWeights>>(any<wick::nn::LLTM&>());
+  refer<wick::nn::LLTMWeights>(any<wick::nn::LLTM&>());
   (void)wick::nn::LLTM(any<int64_t>(), any<int64_t>());
   any<wick::nn::LLTM&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::LLTM&>().updateOutput(any<const wick::nn::Value &>()));
@@ -2111,7 +2111,7 @@ struct Of_nn_SeqLLTM : wick::nn::SeqLLTM {
 };
 
 void use_nn_LocallyConnected() {
-  refer<wick::nn::Layer<wick::nn::LocallyConnected, wick::nn::Weighted>>(any<wick::nn::LocallyConnected&>());
+  refer<wick::nn::Weighted>(any<wick::nn::LocallyConnected&>());
   refer<wick::nn::SpatialWindow>(any<wick::nn::LocallyConnected&>());
   (void)wick::nn::LocallyConnected(any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>());
   (void)wick::nn::LocallyConnected(any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>(), any<int64_t>());
@@ -2143,7 +2143,7 @@ void use_nn_locally_connected_6() {
 }
 
 void use_nn_LookupTable() {
-  refer<wick::nn::Layer<wick::nn::LookupTable>>(any<wick::nn::LookupTable&>());
+  refer<wick::nn::Module>(any<wick::nn::LookupTable&>());
   (void)wick::nn::LookupTable(any<int64_t>(), any<int64_t>(), any<int64_t>());
   (void)wick::nn::LookupTable(any<int64_t>(), any<int64_t>());
   any<wick::nn::LookupTable&>().declare(any<wick::nn::Fields &>());
@@ -2169,7 +2169,7 @@ struct Of_nn_LookupTable : wick::nn::LookupTable {
 };
 
 void use_nn_OneHot() {
-  refer<wick::nn::Layer<wick::nn::OneHot>>(any<wick::nn::OneHot&>());
+  refer<wick::nn::Module>(any<wick::nn::OneHot&>());
   (void)wick::nn::OneHot(any<int64_t>());
   any<wick::nn::OneHot&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::OneHot&>().updateOutput(any<const wick::nn::Value &>()));
@@ -2331,7 +2331,7 @@ struct Of_nn_VolumetricPadding : wick::nn::VolumetricPadding {
 };
 
 void use_nn_TemporalZeroPadding() {
-  refer<wick::nn::Layer<wick::nn::TemporalZeroPadding, wick::nn::TemporalPadding>>(any<wick::nn::TemporalZeroPadding&>());
+  refer<wick::nn::TemporalPadding>(any<wick::nn::TemporalZeroPadding&>());
 }
 
 struct Of_nn_TemporalZeroPadding : wick::nn::TemporalZeroPadding {
@@ -2339,7 +2339,7 @@ struct Of_nn_TemporalZeroPadding : wick::nn::TemporalZeroPadding {
 };
 
 void use_nn_TemporalReflectionPadding() {
-  refer<wick::nn::Layer<wick::nn::TemporalReflectionPadding, wick::nn::TemporalPadding>>(any<wick::nn::TemporalReflectionPadding&>());
+  refer<wick::nn::TemporalPadding>(any<wick::nn::TemporalReflectionPadding&>());
 }
 
 struct Of_nn_TemporalReflectionPadding : wick::nn::TemporalReflectionPadding {
@@ -2347,7 +2347,7 @@ struct Of_nn_TemporalReflectionPadding : wick::nn::TemporalReflectionPadding {
 };
 
 void use_nn_TemporalReplicationPadding() {
-  refer<wick::nn::Layer<wick::nn::TemporalReplicationPadding, wick::nn::TemporalPadding>>(any<wick::nn::TemporalReplicationPadding&>());
+  refer<wick::nn::TemporalPadding>(any<wick::nn::TemporalReplicationPadding&>());
 }
 
 struct Of_nn_TemporalReplicationPadding : wick::nn::TemporalReplicationPadding {
@@ -2355,7 +2355,7 @@ struct Of_nn_TemporalReplicationPadding : wick::nn::TemporalReplicationPadding {
 };
 
 void use_nn_SpatialZeroPadding() {
-  refer<wick::nn::Layer<wick::nn::SpatialZeroPadding, wick::nn::SpatialPadding>>(any<wick::nn::SpatialZeroPadding&>());
+  refer<wick::nn::SpatialPadding>(any<wick::nn::SpatialZeroPadding&>());
 }
 
 struct Of_nn_SpatialZeroPadding : wick::nn::SpatialZeroPadding {
@@ -2363,7 +2363,7 @@ struct Of_nn_SpatialZeroPadding : wick::nn::SpatialZeroPadding {
 };
 
 void use_nn_SpatialReflectionPadding() {
-  refer<wick::nn::Layer<wick::nn::SpatialReflectionPadding, wick::nn::SpatialPadding>>(any<wick::nn::SpatialReflectionPadding&>());
+  refer<wick::nn::SpatialPadding>(any<wick::nn::SpatialReflectionPadding&>());
 }
 
 struct Of_nn_SpatialReflectionPadding : wick::nn::SpatialReflectionPadding {
@@ -2371,7 +2371,7 @@ struct Of_nn_SpatialReflectionPadding : wick::nn::SpatialReflectionPadding {
 };
 
 void use_nn_SpatialReplicationPadding() {
-  refer<wick::nn::Layer<wick::nn::SpatialReplicationPadding, wick::nn::SpatialPadding>>(any<wick::nn::SpatialReplicationPadding&>());
+  refer<wick::nn::SpatialPadding>(any<wick::nn::SpatialReplicationPadding&>());
 }
 
 struct Of_nn_SpatialReplicationPadding : wick::nn::SpatialReplicationPadding {
@@ -2379,7 +2379,7 @@ struct Of_nn_SpatialReplicationPadding : wick::nn::SpatialReplicationPadding {
 };
 
 void use_nn_VolumetricZeroPadding() {
-  refer<wick::nn::Layer<wick::nn::VolumetricZeroPadding, wick::nn::VolumetricPadding>>(any<wick::nn::VolumetricZeroPadding&>());
+  refer<wick::nn::VolumetricPadding>(any<wick::nn::VolumetricZeroPadding&>());
 }
 
 struct Of_nn_VolumetricZeroPadding : wick::nn::VolumetricZeroPadding {
@@ -2387,7 +2387,7 @@ struct Of_nn_VolumetricZeroPadding : wick::nn::VolumetricZeroPadding {
 };
 
 void use_nn_VolumetricReflectionPadding() {
-  refer<wick::nn::Layer<wick::nn::VolumetricReflectionPadding, wick::nn::VolumetricPadding>>(any<wick::nn::VolumetricReflectionPadding&>());
+  refer<wick::nn::VolumetricPadding>(any<wick::nn::VolumetricReflectionPadding&>());
 }
 
 struct Of_nn_VolumetricReflectionPadding : wick::nn::VolumetricReflectionPadding {
@@ -2395,7 +2395,7 @@ struct Of_nn_VolumetricReflectionPadding : wick::nn::VolumetricReflectionPadding
 };
 
 void use_nn_VolumetricReplicationPadding() {
-  refer<wick::nn::Layer<wick::nn::VolumetricReplicationPadding, wick::nn::VolumetricPadding>>(any<wick::nn::VolumetricReplicationPadding&>());
+  refer<wick::nn::VolumetricPadding>(any<wick::nn::VolumetricReplicationPadding&>());
 }
 
 struct Of_nn_VolumetricReplicationPadding : wick::nn::VolumetricReplicationPadding {
@@ -2540,7 +2540,7 @@ void use_nn_VolumetricLPPooling() {
 }
 
 void use_nn_MatMul() {
-  refer<wick::nn::Layer<wick::nn::MatMul>>(any<wick::nn::MatMul&>());
+  refer<wick::nn::Module>(any<wick::nn::MatMul&>());
   take<wick::nn::Value>(any<wick::nn::MatMul&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::MatMul&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -2552,7 +2552,7 @@ struct Of_nn_MatMul : wick::nn::MatMul {
 };
 
 void use_nn_MM() {
-  refer<wick::nn::Layer<wick::nn::MM, wick::nn::MatMul>>(any<wick::nn::MM&>());
+  refer<wick::nn::MatMul>(any<wick::nn::MM&>());
   (void)wick::nn::MM(any<bool>(), any<bool>());
   (void)wick::nn::MM(any<bool>());
   (void)wick::nn::MM();
@@ -2566,7 +2566,7 @@ struct Of_nn_MM : wick::nn::MM {
 };
 
 void use_nn_MV() {
-  refer<wick::nn::Layer<wick::nn::MV, wick::nn::MatMul>>(any<wick::nn::MV&>());
+  refer<wick::nn::MatMul>(any<wick::nn::MV&>());
   (void)wick::nn::MV(any<bool>());
   (void)wick::nn::MV();
   any<wick::nn::MV&>().declare(any<wick::nn::Fields &>());
@@ -2582,7 +2582,7 @@ struct Of_nn_MV : wick::nn::MV {
 };
 
 void use_nn_DotProduct() {
-  refer<wick::nn::Layer<wick::nn::DotProduct>>(any<wick::nn::DotProduct&>());
+  refer<wick::nn::Module>(any<wick::nn::DotProduct&>());
   take<wick::nn::Value>(any<wick::nn::DotProduct&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::DotProduct&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -2593,7 +2593,7 @@ struct Of_nn_DotProduct : wick::nn::DotProduct {
 };
 
 void use_nn_CosineDistance() {
-  refer<wick::nn::Layer<wick::nn::CosineDistance>>(any<wick::nn::CosineDistance&>());
+  refer<wick::nn::Module>(any<wick::nn::CosineDistance&>());
   take<wick::nn::Value>(any<wick::nn::CosineDistance&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::CosineDistance&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -2604,7 +2604,7 @@ struct Of_nn_CosineDistance : wick::nn::CosineDistance {
 };
 
 void use_nn_PairwiseDistance() {
-  refer<wick::nn::Layer<wick::nn::PairwiseDistance>>(any<wick::nn::PairwiseDistance&>());
+  refer<wick::nn::Module>(any<wick::nn::PairwiseDistance&>());
   (void)wick::nn::PairwiseDistance(any<double>());
   (void)wick::nn::PairwiseDistance();
   any<wick::nn::PairwiseDistance&>().declare(any<wick::nn::Fields &>());
@@ -2619,7 +2619,7 @@ struct Of_nn_PairwiseDistance : wick::nn::PairwiseDistance {
 };
 
 void use_nn_PReLU() {
-  refer<wick::nn::Layer<wick::nn::PReLU>>(any<wick::nn::PReLU&>());
+  refer<wick::nn::Module>(any<wick::nn::PReLU&>());
   (void)wick::nn::PReLU(any<int64_t>());
   (void)wick::nn::PReLU();
   any<wick::nn::PReLU&>().declare(any<wick::nn::Fields &>());
@@ -2640,7 +2640,7 @@ struct Of_nn_PReLU : wick::nn::PReLU {
 };
 
 void use_nn_RReLU() {
-  refer<wick::nn::Layer<wick::nn::RReLU>>(any<wick::nn::RReLU&>());
+  refer<wick::nn::Module>(any<wick::nn::RReLU&>());
   (void)wick::nn::RReLU(any<double>(), any<double>(), any<bool>());
   (void)wick::nn::RReLU(any<double>(), any<double>());
   (void)wick::nn::RReLU(any<double>());
@@ -2658,7 +2658,7 @@ struct Of_nn_RReLU : wick::nn::RReLU {
 };
 
 void use_nn_CReLU() {
-  refer<wick::nn::Layer<wick::nn::CReLU>>(any<wick::nn::CReLU&>());
+  refer<wick::nn::Module>(any<wick::nn::CReLU&>());
   (void)wick::nn::CReLU(any<int64_t>(), any<bool>());
   (void)wick::nn::CReLU(any<int64_t>());
   any<wick::nn::CReLU&>().declare(any<wick::nn::Fields &>());
@@ -2673,7 +2673,7 @@ struct Of_nn_CReLU : wick::nn::CReLU {
 };
 
 void use_nn_GatedLinearUnit() {
-  refer<wick::nn::Layer<wick::nn::GatedLinearUnit>>(any<wick::nn::GatedLinearUnit&>());
+  refer<wick::nn::Module>(any<wick::nn::GatedLinearUnit&>());
   (void)wick::nn::GatedLinearUnit(any<int64_t>());
   (void)wick::nn::GatedLinearUnit();
   any<wick::nn::GatedLinearUnit&>().declare(any<wick::nn::Fields &>());
@@ -2723,7 +2723,7 @@ struct Of_nn_GatedWeights : wick::nn::GatedWeights {
 };
 
 void use_nn_LSTM() {
-  refer<wick::nn::Layer<wick::nn::LSTM, wick::nn::GatedWeights>>(any<wick::nn::LSTM&>());
+  refer<wick::nn::GatedWeights>(any<wick::nn::LSTM&>());
   (void)wick::nn::LSTM(any<int64_t>(), any<int64_t>());
   any<wick::nn::LSTM&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::LSTM&>().updateOutput(any<const wick::nn::Value &>()));
@@ -2735,7 +2735,7 @@ struct Of_nn_LSTM : wick::nn::LSTM {
 };
 
 void use_nn_GRU() {
-  refer<wick::nn::Layer<wick::nn::GRU, wick::nn::GatedWeights>>(any<wick::nn::GRU&>());
+  refer<wick::nn::GatedWeights>(any<wick::nn::GRU&>());
   (void)wick::nn::GRU(any<int64_t>(), any<int64_t>());
   any<wick::nn::GRU&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::GRU&>().updateOutput(any<const wick::nn::Value &>()));
@@ -2791,7 +2791,7 @@ struct Of_nn_Reduction : wick::nn::Reduction {
 };
 
 void use_nn_Sum() {
-  refer<wick::nn::Layer<wick::nn::Sum, wick::nn::Reduction>>(any<wick::nn::Sum&>());
+  refer<wick::nn::Reduction>(any<wick::nn::Sum&>());
   (void)wick::nn::Sum(any<int64_t>(), any<int64_t>(), any<bool>(), any<bool>());
   (void)wick::nn::Sum(any<int64_t>(), any<int64_t>(), any<bool>());
   (void)wick::nn::Sum(any<int64_t>(), any<int64_t>());
@@ -2810,7 +2810,7 @@ struct Of_nn_Sum : wick::nn::Sum {
 };
 
 void use_nn_Mean() {
-  refer<wick::nn::Layer<wick::nn::Mean, wick::nn::Sum>>(any<wick::nn::Mean&>());
+  refer<wick::nn::Sum>(any<wick::nn::Mean&>());
   (void)wick::nn::Mean(any<int64_t>(), any<int64_t>());
   (void)wick::nn::Mean(any<int64_t>());
   (void)wick::nn::Mean();
@@ -2818,7 +2818,7 @@ void use_nn_Mean() {
 }
 
 void use_nn_Max() {
-  refer<wick::nn::Layer<wick::nn::Max, wick::nn::Reduction>>(any<wick::nn::Max&>());
+  refer<wick::nn::Reduction>(any<wick::nn::Max&>());
   take<wick::nn::Value>(any<wick::nn::Max&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::Max&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -2829,7 +2829,7 @@ struct Of_nn_Max : wick::nn::Max {
 };
 
 void use_nn_Min() {
-  refer<wick::nn::Layer<wick::nn::Min, wick::nn::Reduction>>(any<wick::nn::Min&>());
+  refer<wick::nn::Reduction>(any<wick::nn::Min&>());
   take<wick::nn::Value>(any<wick::nn::Min&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::Min&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -2854,7 +2854,7 @@ struct Of_nn_Reshaping : wick::nn::Reshaping {
 };
 
 void use_nn_Flatten() {
-  refer<wick::nn::Layer<wick::nn::Flatten, wick::nn::Reshaping>>(any<wick::nn::Flatten&>());
+  refer<wick::nn::Reshaping>(any<wick::nn::Flatten&>());
 }
 
 struct Of_nn_Flatten : wick::nn::Flatten {
@@ -2862,7 +2862,7 @@ struct Of_nn_Flatten : wick::nn::Flatten {
 };
 
 void use_nn_Reshape() {
-  refer<wick::nn::Layer<wick::nn::Reshape, wick::nn::Reshaping>>(any<wick::nn::Reshape&>());
+  refer<wick::nn::Reshaping>(any<wick::nn::Reshape&>());
   (void)wick::nn::Reshape(any<const wick::Shape &>());
   (void)wick::nn::Reshape(any<std::initializer_list<int64_t>>());
   any<wick::nn::Reshape&>().declare(any<wick::nn::Fields &>());
@@ -2876,7 +2876,7 @@ struct Of_nn_Reshape : wick::nn::Reshape {
 };
 
 void use_nn_View() {
-  refer<wick::nn::Layer<wick::nn::View, wick::nn::Reshaping>>(any<wick::nn::View&>());
+  refer<wick::nn::Reshaping>(any<wick::nn::View&>());
   (void)wick::nn::View(any<const wick::Shape &>());
   (void)wick::nn::View(any<std::initializer_list<int64_t>>());
   take<wick::nn::View &>(any<wick::nn::View&>().setNumInputDims(any<int64_t>()));
@@ -2892,7 +2892,7 @@ struct Of_nn_View : wick::nn::View {
 };
 
 void use_nn_Squeeze() {
-  refer<wick::nn::Layer<wick::nn::Squeeze, wick::nn::Reshaping>>(any<wick::nn::Squeeze&>());
+  refer<wick::nn::Reshaping>(any<wick::nn::Squeeze&>());
   take<const int64_t>(wick::nn::Squeeze::kEveryDim);
   (void)wick::nn::Squeeze(any<int64_t>(), any<int64_t>());
   (void)wick::nn::Squeeze(any<int64_t>());
@@ -2907,7 +2907,7 @@ struct Of_nn_Squeeze : wick::nn::Squeeze {
 };
 
 void use_nn_Unsqueeze() {
-  refer<wick::nn::Layer<wick::nn::Unsqueeze, wick::nn::Reshaping>>(any<wick::nn::Unsqueeze&>());
+  refer<wick::nn::Reshaping>(any<wick::nn::Unsqueeze&>());
   (void)wick::nn::Unsqueeze(any<int64_t>(), any<int64_t>());
   (void)wick::nn::Unsqueeze(any<int64_t>());
   any<wick::nn::Unsqueeze&>().declare(any<wick::nn::Fields &>());
@@ -2920,27 +2920,27 @@ struct Of_nn_Unsqueeze : wick::nn::Unsqueeze {
 };
 
 void use_nn_SoftMax() {
-  refer<wick::nn::Layer<wick::nn::SoftMax, wick::nn::Activation>>(any<wick::nn::SoftMax&>());
+  refer<wick::nn::Activation>(any<wick::nn::SoftMax&>());
   (void)wick::nn::SoftMax();
 }
 
 void use_nn_SoftMin() {
-  refer<wick::nn::Layer<wick::nn::SoftMin, wick::nn::Activation>>(any<wick::nn::SoftMin&>());
+  refer<wick::nn::Activation>(any<wick::nn::SoftMin&>());
   (void)wick::nn::SoftMin();
 }
 
 void use_nn_LogSoftMax() {
-  refer<wick::nn::Layer<wick::nn::LogSoftMax, wick::nn::Activation>>(any<wick::nn::LogSoftMax&>());
+  refer<wick::nn::Activation>(any<wick::nn::LogSoftMax&>());
   (void)wick::nn::LogSoftMax();
 }
 
 void use_nn_SpatialSoftMax() {
-  refer<wick::nn::Layer<wick::nn::SpatialSoftMax, wick::nn::Activation>>(any<wick::nn::SpatialSoftMax&>());
+  refer<wick::nn::Activation>(any<wick::nn::SpatialSoftMax&>());
   (void)wick::nn::SpatialSoftMax();
 }
 
 void use_nn_SpatialLogSoftMax() {
-  refer<wick::nn::Layer<wick::nn::SpatialLogSoftMax, wick::nn::Activation>>(any<wick::nn::SpatialLogSoftMax&>());
+  refer<wick::nn::Activation>(any<wick::nn::SpatialLogSoftMax&>());
   (void)wick::nn::SpatialLogSoftMax();
 }
 
@@ -2950,7 +2950,7 @@ void use_nn_summary_5() {
 }
 
 void use_nn_JoinTable() {
-  refer<wick::nn::Layer<wick::nn::JoinTable>>(any<wick::nn::JoinTable&>());
+  refer<wick::nn::Module>(any<wick::nn::JoinTable&>());
   (void)wick::nn::JoinTable(any<int64_t>(), any<int64_t>());
   (void)wick::nn::JoinTable(any<int64_t>());
   any<wick::nn::JoinTable&>().declare(any<wick::nn::Fields &>());
@@ -2966,7 +2966,7 @@ struct Of_nn_JoinTable : wick::nn::JoinTable {
 };
 
 void use_nn_SplitTable() {
-  refer<wick::nn::Layer<wick::nn::SplitTable>>(any<wick::nn::SplitTable&>());
+  refer<wick::nn::Module>(any<wick::nn::SplitTable&>());
   (void)wick::nn::SplitTable(any<int64_t>(), any<int64_t>());
   (void)wick::nn::SplitTable(any<int64_t>());
   any<wick::nn::SplitTable&>().declare(any<wick::nn::Fields &>());
@@ -2982,7 +2982,7 @@ struct Of_nn_SplitTable : wick::nn::SplitTable {
 };
 
 void use_nn_SelectTable() {
-  refer<wick::nn::Layer<wick::nn::SelectTable>>(any<wick::nn::SelectTable&>());
+  refer<wick::nn::Module>(any<wick::nn::SelectTable&>());
   (void)wick::nn::SelectTable(any<int64_t>());
   any<wick::nn::SelectTable&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::SelectTable&>().updateOutput(any<const wick::nn::Value &>()));
@@ -2996,7 +2996,7 @@ struct Of_nn_SelectTable : wick::nn::SelectTable {
 };
 
 void use_nn_NarrowTable() {
-  refer<wick::nn::Layer<wick::nn::NarrowTable>>(any<wick::nn::NarrowTable&>());
+  refer<wick::nn::Module>(any<wick::nn::NarrowTable&>());
   (void)wick::nn::NarrowTable(any<int64_t>(), any<int64_t>());
   (void)wick::nn::NarrowTable(any<int64_t>());
   any<wick::nn::NarrowTable&>().declare(any<wick::nn::Fields &>());
@@ -3012,7 +3012,7 @@ struct Of_nn_NarrowTable : wick::nn::NarrowTable {
 };
 
 void use_nn_FlattenTable() {
-  refer<wick::nn::Layer<wick::nn::FlattenTable>>(any<wick::nn::FlattenTable&>());
+  refer<wick::nn::Module>(any<wick::nn::FlattenTable&>());
   take<wick::nn::Value>(any<wick::nn::FlattenTable&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::FlattenTable&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -3023,7 +3023,7 @@ struct Of_nn_FlattenTable : wick::nn::FlattenTable {
 };
 
 void use_nn_CAddTable() {
-  refer<wick::nn::Layer<wick::nn::CAddTable>>(any<wick::nn::CAddTable&>());
+  refer<wick::nn::Module>(any<wick::nn::CAddTable&>());
   (void)wick::nn::CAddTable(any<bool>());
   (void)wick::nn::CAddTable();
   take<wick::nn::Value>(any<wick::nn::CAddTable&>().updateOutput(any<const wick::nn::Value &>()));
@@ -3036,7 +3036,7 @@ struct Of_nn_CAddTable : wick::nn::CAddTable {
 };
 
 void use_nn_CSubTable() {
-  refer<wick::nn::Layer<wick::nn::CSubTable>>(any<wick::nn::CSubTable&>());
+  refer<wick::nn::Module>(any<wick::nn::CSubTable&>());
   take<wick::nn::Value>(any<wick::nn::CSubTable&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::CSubTable&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -3047,7 +3047,7 @@ struct Of_nn_CSubTable : wick::nn::CSubTable {
 };
 
 void use_nn_CMulTable() {
-  refer<wick::nn::Layer<wick::nn::CMulTable>>(any<wick::nn::CMulTable&>());
+  refer<wick::nn::Module>(any<wick::nn::CMulTable&>());
   take<wick::nn::Value>(any<wick::nn::CMulTable&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::CMulTable&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -3058,7 +3058,7 @@ struct Of_nn_CMulTable : wick::nn::CMulTable {
 };
 
 void use_nn_CDivTable() {
-  refer<wick::nn::Layer<wick::nn::CDivTable>>(any<wick::nn::CDivTable&>());
+  refer<wick::nn::Module>(any<wick::nn::CDivTable&>());
   take<wick::nn::Value>(any<wick::nn::CDivTable&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::CDivTable&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -3069,7 +3069,7 @@ struct Of_nn_CDivTable : wick::nn::CDivTable {
 };
 
 void use_nn_CMaxTable() {
-  refer<wick::nn::Layer<wick::nn::CMaxTable>>(any<wick::nn::CMaxTable&>());
+  refer<wick::nn::Module>(any<wick::nn::CMaxTable&>());
   take<wick::nn::Value>(any<wick::nn::CMaxTable&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::CMaxTable&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -3080,7 +3080,7 @@ struct Of_nn_CMaxTable : wick::nn::CMaxTable {
 };
 
 void use_nn_CMinTable() {
-  refer<wick::nn::Layer<wick::nn::CMinTable>>(any<wick::nn::CMinTable&>());
+  refer<wick::nn::Module>(any<wick::nn::CMinTable&>());
   take<wick::nn::Value>(any<wick::nn::CMinTable&>().updateOutput(any<const wick::nn::Value &>()));
   take<wick::nn::Value>(any<wick::nn::CMinTable&>().updateGradInput(any<const wick::nn::Value &>(), any<const wick::nn::Value &>()));
 }
@@ -3091,7 +3091,7 @@ struct Of_nn_CMinTable : wick::nn::CMinTable {
 };
 
 void use_nn_MixtureTable() {
-  refer<wick::nn::Layer<wick::nn::MixtureTable>>(any<wick::nn::MixtureTable&>());
+  refer<wick::nn::Module>(any<wick::nn::MixtureTable&>());
   (void)wick::nn::MixtureTable();
   (void)wick::nn::MixtureTable(any<int64_t>());
   any<wick::nn::MixtureTable&>().declare(any<wick::nn::Fields &>());
@@ -3119,37 +3119,37 @@ struct Of_nn_Enlargement : wick::nn::Enlargement {
 };
 
 void use_nn_TemporalUpSamplingNearest() {
-  refer<wick::nn::Layer<wick::nn::TemporalUpSamplingNearest, wick::nn::Enlargement>>(any<wick::nn::TemporalUpSamplingNearest&>());
+  refer<wick::nn::Enlargement>(any<wick::nn::TemporalUpSamplingNearest&>());
   (void)wick::nn::TemporalUpSamplingNearest(any<int64_t>());
 }
 
 void use_nn_TemporalUpSamplingLinear() {
-  refer<wick::nn::Layer<wick::nn::TemporalUpSamplingLinear, wick::nn::Enlargement>>(any<wick::nn::TemporalUpSamplingLinear&>());
+  refer<wick::nn::Enlargement>(any<wick::nn::TemporalUpSamplingLinear&>());
   (void)wick::nn::TemporalUpSamplingLinear(any<int64_t>());
 }
 
 void use_nn_SpatialUpSamplingNearest() {
-  refer<wick::nn::Layer<wick::nn::SpatialUpSamplingNearest, wick::nn::Enlargement>>(any<wick::nn::SpatialUpSamplingNearest&>());
+  refer<wick::nn::Enlargement>(any<wick::nn::SpatialUpSamplingNearest&>());
   (void)wick::nn::SpatialUpSamplingNearest(any<int64_t>());
 }
 
 void use_nn_SpatialUpSamplingBilinear() {
-  refer<wick::nn::Layer<wick::nn::SpatialUpSamplingBilinear, wick::nn::Enlargement>>(any<wick::nn::SpatialUpSamplingBilinear&>());
+  refer<wick::nn::Enlargement>(any<wick::nn::SpatialUpSamplingBilinear&>());
   (void)wick::nn::SpatialUpSamplingBilinear(any<int64_t>());
 }
 
 void use_nn_VolumetricUpSamplingNearest() {
-  refer<wick::nn::Layer<wick::nn::VolumetricUpSamplingNearest, wick::nn::Enlargement>>(any<wick::nn::VolumetricUpSamplingNearest&>());
+  refer<wick::nn::Enlargement>(any<wick::nn::VolumetricUpSamplingNearest&>());
   (void)wick::nn::VolumetricUpSamplingNearest(any<int64_t>());
 }
 
 void use_nn_VolumetricUpSamplingTrilinear() {
-  refer<wick::nn::Layer<wick::nn::VolumetricUpSamplingTrilinear, wick::nn::Enlargement>>(any<wick::nn::VolumetricUpSamplingTrilinear&>());
+  refer<wick::nn::Enlargement>(any<wick::nn::VolumetricUpSamplingTrilinear&>());
   (void)wick::nn::VolumetricUpSamplingTrilinear(any<int64_t>());
 }
 
 void use_nn_PixelShuffle() {
-  refer<wick::nn::Layer<wick::nn::PixelShuffle>>(any<wick::nn::PixelShuffle&>());
+  refer<wick::nn::Module>(any<wick::nn::PixelShuffle&>());
   (void)wick::nn::PixelShuffle(any<int64_t>());
   any<wick::nn::PixelShuffle&>().declare(any<wick::nn::Fields &>());
   take<wick::nn::Value>(any<wick::nn::PixelShuffle&>().updateOutput(any<const wick::nn::Value &>()));
