@@ -3,6 +3,8 @@
 #include "nn/optim/optimizer_cases.h"
 #include "support/networks.h"
 
+#include <wick/tape.h>
+
 #include <unistd.h>
 
 #include <atomic>
@@ -133,6 +135,38 @@ TEST_CASE("no module or criterion allocates once it is warm") {
     });
     CHECK_MESSAGE(count == 0, c.description);
   }
+}
+
+TEST_CASE("a warm step with a tape does not allocate") {
+  struct Gate : Layer<Gate, Traced> {
+    void declare(Fields& f) { f.parameter("gain", gain, gradGain); }
+    Var trace(Tape& tape, const Var& x) override { return x * sigmoid(x * tape.parameter(gain)); }
+    Tensor gain = ones({8}), gradGain = zeros({8});
+  };
+  Sequential smooth{Linear(4, 8), Gate(), Residual{Linear(8, 8), GELU()}, Linear(8, 4)};
+  Sequential other{LayerNorm(4), Linear(4, 3)};
+  LLTM cell(4, 4);
+  optim::Adam adam(smooth);
+  const Tensor points = randn({16, 4});
+  const Tensor labels = randint(0, 3, {16});
+  const auto step = [&] {
+    Tape tape;
+    const Var x = tape.watch(points);
+    const Var slope = tape.gradient(tape(smooth, x), x);
+    const auto halves = split(tape(cell, {x, slope, x})[0], 2, 1);
+    const Var drawn = TanhNormal(halves[0], exp(halves[1])).rsample();
+    const Var scores = tape(other, cat({drawn, drawn}, 1), {{"1.weight", 2 * tape.parameter(other, "1.weight")}});
+    const Var loss = tape(CrossEntropyCriterion(), scores, labels) + mean(Categorical(scores).entropy());
+    tape.gradient(loss, drawn);
+    tape.backward(loss, smooth, {.keep = true});
+    tape.backward(loss);
+    adam.step();
+  };
+  for (int round = 0; round < 3; ++round) step();
+  const int64_t before = allocations;
+  for (int round = 0; round < 3; ++round) step();
+  const int64_t during = allocations - before;
+  CHECK(during == 0);
 }
 
 TEST_CASE("memory stays flat over 100,000 steps with changing batch sizes and sequence lengths") {

@@ -55,13 +55,13 @@ PUBLIC_LEVELS = {
     },
     "nn/": {
         r"nn/(module|fields|option|value|saved_pass|traits|criterion|recipe|model|checkpoint|initialization|finetuning).h": "module",
-        r"tape.h|tape/.*": "tape",
+        r"tape/(?!jacobian).*": "tape",
         r"nn/(container|containers|sequential|branches|decorators|graph).h": "containers",
         r"nn/(.*criteri.*|losses|ctc).h": "criteria",
         r"optim/.*": "optim",
         r"data/.*": "data",
         r"nn/(pytorch|imported_graph|later_classes).h": "import",
-        r"nn.h|training.h|nn/(all|jacobian|nan_watch|profile|summary).h": "inspect",
+        r"nn.h|training.h|tape.h|tape/jacobian.h|nn/(all|jacobian|nan_watch|profile|summary).h": "inspect",
         r".*": "layers",
     },
 }

@@ -3,6 +3,7 @@
 #include "support/twice.h"
 
 #include <wick/mpi.h>
+#include <wick/tape.h>
 
 #include <mpi.h>
 
@@ -100,6 +101,26 @@ TEST_CASE("ranks on one machine share its cores and its GPUs") {
   if (cudaDeviceCount() >= world().size()) CHECK(world().gpu().index() == world().rank());
   if (cudaDeviceCount() == 0) CHECK_ERROR(world().gpu(), "no GPU");
   CHECK(world().sum(threadsOfRank) <= std::max<int>(world().size(), std::thread::hardware_concurrency()));
+}
+
+TEST_CASE("a job that goes back through a tape has the parameters of one process") {
+  const auto train = [&](bool together) {
+    Sequential net = mixedNet(0);
+    std::optional<mpi::DataParallel> parallel;
+    if (together) parallel.emplace(net, world());
+    optim::SGD sgd(net, {.learningRate = 0.1});
+    data::Loader loader = loaderFor(together ? world().shard() : data::Shard{});
+    forBatches(loader, 8, [&](const Value& x, const Tensor& y) {
+      Tape tape;
+      const Var scores = tape(net, x) * tanh(tape(net, -x.tensor()));
+      net.zeroGradParameters();
+      tape.backward(tape(CrossEntropyCriterion(), scores, y) * loader.weight());
+      if (together) parallel->averageGradients();
+      sgd.step();
+    });
+    return net.getParameters().first;
+  };
+  CHECK_CLOSE(train(true), train(false), 1e-10);
 }
 
 TEST_CASE("a job has the parameters and the losses of one process after 50 steps, with uneven and empty parts") {

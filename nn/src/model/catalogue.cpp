@@ -250,6 +250,7 @@ void addLaterBuiltIns(Registry<Module>& modules) {
   addLater<InstanceNorm>(modules, "InstanceNorm");
   addLater<LearnedPositions>(modules, "LearnedPositions");
   addLater<Mish>(modules, "Mish");
+  addLater<Parameter>(modules, "Parameter");
   addLater<RNN>(modules, "RNN");
   addLater<SELU>(modules, "SELU");
   addLater<SeqRNN>(modules, "SeqRNN");

@@ -49,6 +49,9 @@ Module& netOf(const std::shared_ptr<Core>& core) {
 
 void CheckpointAccess::exchangeModule(Archive archive, Module& module) {
   const Device device = deviceOf(module, {});
+  if (archive.restoring()) {
+    for (const DistinctParameter& parameter : distinctParameters(module)) noteUpdate(parameter);
+  }
   const std::vector<PlacedModule> modules = placedModules(module);
   for (const auto& [path, inner] : modules) {
     Archive own = archive.within(path.empty() ? "root" : "root." + path);

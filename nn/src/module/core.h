@@ -25,6 +25,7 @@ struct Cell : std::enable_shared_from_this<Cell> {
   Tensor tensor;
   std::multiset<detail::Core*> owners;
   std::shared_ptr<FlatVector> flat;  ///< the one that the tensor is part of
+  mutable uint64_t lastUpdate = 0;   ///< of a gradient: see `noteUpdate`
 };
 using CellPtr = std::shared_ptr<Cell>;
 
@@ -97,8 +98,9 @@ struct PassRecord {
   Value output;
   SideUse side;
   KeptSubstitutes substitutes;
-  bool withReLU = false;   ///< it ran FusesReLU::forwardWithReLU
-  bool fusedAway = false;  ///< it is a ReLU that a neighbour applied
+  std::shared_ptr<void> trace;  ///< what a traced layer recorded
+  bool withReLU = false;        ///< it ran FusesReLU::forwardWithReLU
+  bool fusedAway = false;       ///< it is a ReLU that a neighbour applied
   bool outputReleased = false;
 };
 
@@ -146,6 +148,7 @@ struct ModuleAccess {
   static Value backpropagate(Module& module, const Value& input, const Value& gradOutput, const Pass& pass) {
     return module.backpropagate(input, gradOutput, pass);
   }
+  static void expressOnTape(const Module& module, detail::Expression& e) { module.expressOnTape(e); }
   static ModulePtr plainCopy(const Module& module) { return ModulePtr(module.plainCopy()); }
 };
 

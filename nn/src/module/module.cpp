@@ -71,6 +71,7 @@ bool isStock(const Module& module) {
   return *known;
 }
 
+void Module::expressOnTape(detail::Expression& /*e*/) const {}
 void Module::visitFields(Fields& /*fields*/) {}
 Module* Module::plainCopy() const { return nullptr; }
 

@@ -103,7 +103,9 @@ void Module::zeroGradParameters() {
 
 void Module::updateParameters(double learningRate) {
   for (const DistinctParameter& parameter : distinctParameters(*this)) {
-    if (parameter.trainable) parameter.value->tensor.add(parameter.gradient->tensor, -learningRate);
+    if (!parameter.trainable) continue;
+    noteUpdate(parameter);
+    parameter.value->tensor.add(parameter.gradient->tensor, -learningRate);
   }
 }
 
@@ -167,6 +169,7 @@ void Module::loadStateDict(const TensorMap& state) {
   for (auto& [path, source] : sources) {
     if (!source.isSetTo(own.at(path)) && storages.contains(&TensorAccess::storage(source))) source = source.clone();
   }
+  for (const DistinctParameter& parameter : distinctParameters(*this)) noteUpdate(parameter);
   for (const auto& [path, tensor] : own) tensor.copy(sources[path]);
 }
 

@@ -26,6 +26,18 @@ SavedTree& SavedTree::of(const SavedPass& pass) {
   return *pass.tree_;
 }
 
+Module& SavedTree::module() const {
+  require(root->module != nullptr, "the module of this SavedPass no longer exists");
+  size_t count = 0;
+  bool same = true;
+  forEachModule(*root->module, [&](Module& part) {
+    same = same && count < records.size() && records[count++].first == &coreOf(part);
+  });
+  if (!same || count != records.size())
+    fail(root->module->label(), ": modules were added or replaced after this pass. Run forward again.");
+  return *root->module;
+}
+
 void SavedTree::swap() {
   auto record = records.begin();
   scratch.rewind();
@@ -48,17 +60,8 @@ const Value& SavedPass::output() const { return SavedTree::of(*this).records[0].
 Value SavedPass::backward(const Value& gradOutput, const Pass& pass, std::span<const Tensor> gradSubstitutes) const {
   const SavedPass kept = *this;  // the swap may move this very object, if it is scratch
   SavedTree& tree = SavedTree::of(kept);
-  require(tree.root->module != nullptr, "the module of this SavedPass no longer exists");
-  Module& module = *tree.root->module;
   const std::lock_guard turn(tree.root->turn.mutex);
-
-  size_t count = 0;
-  bool same = true;
-  forEachModule(module, [&](Module& part) {
-    same = same && count < tree.records.size() && tree.records[count++].first == &coreOf(part);
-  });
-  if (!same || count != tree.records.size())
-    fail(module.label(), ": modules were added or replaced after this pass. Run forward again.");
+  Module& module = tree.module();
 
   // The caller's gradOutput may be a reference to this pass's output.
   const Value gradient = gradOutput;  // NOLINT(performance-unnecessary-copy-initialization)

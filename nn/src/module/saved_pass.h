@@ -44,6 +44,8 @@ struct detail::SavedTree {
   static SavedPass take(const Module& module);
   static SavedTree& of(const SavedPass& pass);
 
+  /// Throws if it is gone, or no longer has the modules that it had.
+  Module& module() const;
   /// With the passes that the modules hold.
   void swap();
 

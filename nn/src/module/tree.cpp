@@ -65,7 +65,12 @@ void insertOnce(const Module& module, std::set<const Module*>& seen) {
   forEachChild(module, [&](Module& child, const Place&) { insertOnce(child, seen); });
 }
 
+std::atomic<uint64_t> updateClock = 0;
+
 }  // namespace
+
+void noteUpdate(const DistinctParameter& parameter) { parameter.gradient->lastUpdate = ++updateClock; }
+uint64_t latestUpdate() { return updateClock; }
 
 void noteEdit(Module& container) {
   static std::atomic<uint64_t> clock = 0;

@@ -73,6 +73,12 @@ using DistinctParameters = CachedVector<DistinctParameter>;
 /// In order, and a tied one once. It does not call `malloc`.
 WICK_EXPORT DistinctParameters distinctParameters(const Module& root);
 
+/// Records that a parameter's value is being changed, so that a tape refuses to go back through an earlier use of it.
+/// The mark is on the gradient, so replicas that train on several threads do not stop each other.
+WICK_EXPORT void noteUpdate(const DistinctParameter& parameter);
+/// The mark of the latest such change in any module. Marks only grow.
+uint64_t latestUpdate();
+
 /// Records that children were added or replaced.
 WICK_EXPORT void noteEdit(Module& container);
 WICK_EXPORT uint64_t lastEditIn(const Module& root);

@@ -159,6 +159,7 @@ const std::vector<Optimizer::Parameter*>& Optimizer::trainableParameters() {
   t.trainable.clear();
   for (size_t i = 0; i < current.size(); ++i) {
     if (!current[i].trainable) continue;
+    nn::noteUpdate(current[i]);
     Parameter& parameter = t.parameters[i];
     const Tensor& value = parameter.value = current[i].value->tensor;
     parameter.gradient = current[i].gradient->tensor;

@@ -31,18 +31,27 @@ class WICK_EXPORT ReLU : public Layer<ReLU, Activation> {
  public:
   explicit ReLU(bool inplace = false);
   bool isPlainReLU() const override;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// tanh(x).
 class WICK_EXPORT Tanh : public Layer<Tanh, Activation> {
  public:
   Tanh();
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// 1 / (1 + exp(-x)).
 class WICK_EXPORT Sigmoid : public Layer<Sigmoid, Activation> {
  public:
   Sigmoid();
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// A function whose gradient follows from its input.
@@ -56,6 +65,7 @@ class WICK_EXPORT CurveActivation : public Module {
   using Kind = kernels::Curve::Kind;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   virtual kernels::Curve curve() const = 0;
 };
 

@@ -16,6 +16,7 @@ class WICK_EXPORT Concat : public Layer<Concat, ContainerOf<Concat>> {
   int64_t dimension;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
   Value outputs_;
@@ -32,6 +33,7 @@ class WICK_EXPORT DepthConcat : public Layer<DepthConcat, ContainerOf<DepthConca
   int64_t dimension;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
   Value outputs_;
@@ -49,6 +51,7 @@ class WICK_EXPORT Parallel : public Layer<Parallel, ContainerOf<Parallel>> {
   int64_t inputDimension, outputDimension;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
   Value outputs_;
@@ -63,6 +66,7 @@ class WICK_EXPORT Residual : public Layer<Residual, ContainerOf<Residual>> {
   InputForm inputForm() const override;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 };
 

@@ -24,6 +24,9 @@ class WICK_EXPORT CAdd : public Layer<CAdd> {
   /// As in Torch7, a bias of the input's rank is broadcast if it can be, before rule 1. Imported layers set it.
   bool expandFirst = false;
   Tensor bias, gradBias;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// CAdd of a vector of `inputSize`, or with `scalar` of one number.

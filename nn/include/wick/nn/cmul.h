@@ -27,6 +27,9 @@ class WICK_EXPORT CMul : public Layer<CMul, Weighted> {
   Shape size;
   /// As in Torch7, a weight of the input's rank is broadcast if it can be, before rule 1. Imported layers set it.
   bool expandFirst = false;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// Scales its input by one learned number.

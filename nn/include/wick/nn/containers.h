@@ -14,6 +14,7 @@ class WICK_EXPORT ConcatTable : public Layer<ConcatTable, ContainerOf<ConcatTabl
   Value updateOutput(const Value& input) override;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 };
 
@@ -25,6 +26,7 @@ class WICK_EXPORT ParallelTable : public Layer<ParallelTable, ContainerOf<Parall
   Value updateOutput(const Value& input) override;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 };
 

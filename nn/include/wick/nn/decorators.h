@@ -18,6 +18,7 @@ class WICK_EXPORT MapTable : public Layer<MapTable, Decorator> {
   Value updateOutput(const Value& input) override;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
   SavedPasses passes_;
@@ -39,6 +40,7 @@ class WICK_EXPORT Bottle : public Layer<Bottle, Decorator> {
   int64_t nInputDim = 2;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 };
 
@@ -61,6 +63,7 @@ class WICK_EXPORT WeightNorm : public Layer<WeightNorm, Decorator> {
   Tensor g, gradG;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   void makeGain();
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 

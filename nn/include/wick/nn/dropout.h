@@ -20,6 +20,7 @@ class WICK_EXPORT Dropout : public Layer<Dropout> {
   bool v1;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   /// The input's last dimensions, which are dropped together.
   virtual int64_t imageRank() const { return 0; }
 

@@ -9,12 +9,18 @@ namespace wick::nn {
 class WICK_EXPORT Exp : public Layer<Exp, Activation> {
  public:
   Exp();
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// √x. Its gradient at 0 is 0, as in Torch7.
 class WICK_EXPORT Sqrt : public Layer<Sqrt, Activation> {
  public:
   Sqrt();
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// The natural logarithm.
@@ -22,6 +28,9 @@ class WICK_EXPORT Log : public Layer<Log> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// |x|.
@@ -29,6 +38,9 @@ class WICK_EXPORT Abs : public Layer<Abs> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// x^p.
@@ -41,6 +53,9 @@ class WICK_EXPORT Power : public Layer<Power> {
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
   double p;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// x².
@@ -67,6 +82,9 @@ class WICK_EXPORT AddConstant : public Layer<AddConstant> {
   Value updateGradInput(const Value& /*input*/, const Value& gradOutput) override { return gradOutput; }
 
   double constant_scalar;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// x * constant_scalar.
@@ -80,6 +98,9 @@ class WICK_EXPORT MulConstant : public Layer<MulConstant> {
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
   double constant_scalar;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 }  // namespace wick::nn

@@ -46,6 +46,7 @@ class WICK_EXPORT Graph : public Layer<Graph, Container> {
   std::vector<int64_t> outputs;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   std::vector<int64_t> numbersOf(const std::vector<Node>& nodes) const;
   Node connect(const std::vector<int64_t>& numbers);
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;

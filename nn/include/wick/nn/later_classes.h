@@ -8,6 +8,7 @@
 #include <wick/nn/instance_norm.h>
 #include <wick/nn/interpolation.h>
 #include <wick/nn/mish.h>
+#include <wick/nn/parameter.h>
 #include <wick/nn/positions.h>
 #include <wick/nn/regression_criteria.h>
 #include <wick/nn/remember.h>

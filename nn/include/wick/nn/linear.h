@@ -20,6 +20,9 @@ class WICK_EXPORT Linear : public Layer<Linear, Weighted> {
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) override;
 
   int64_t inputSize, outputSize;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// y = x · weight + bias, where `weight` is (inputSize, outputSize). It can `share` the weight of a
@@ -34,6 +37,9 @@ class WICK_EXPORT TransposedLinear : public Layer<TransposedLinear, Weighted> {
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) override;
 
   int64_t inputSize, outputSize;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// y[k] = aᵀ · weight[k] · b + bias[k], from Table{a, b} of (..., inputSize1) and (..., inputSize2) to (...,

@@ -12,6 +12,7 @@ class WICK_EXPORT MatMul : public Layer<MatMul> {
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   /// A view of the first or the second operand, or of its gradient, as it is multiplied.
   virtual Tensor operand(const Tensor& x, size_t /*which*/) const { return x; }
 };

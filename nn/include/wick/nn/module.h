@@ -11,7 +11,8 @@ namespace wick::nn {
 
 namespace detail {
 struct Core;
-}
+class Expression;
+}  // namespace detail
 
 /// A layer or a network. Derive from `Layer`, below. One thread uses a module at a time: outermost passes wait for
 /// each other, so give each thread a `sharedClone`.
@@ -171,6 +172,8 @@ class WICK_EXPORT Module {
 
   /// The work of a backward pass: by default `updateGradInput`, then `accGradParameters`.
   virtual Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass);
+  /// States the layer's function in the tape's operations, which gives it higher derivatives. By default it has none.
+  virtual void expressOnTape(detail::Expression& e) const;
   virtual void visitFields(Fields& fields);
   /// The caller owns it. A shared_ptr for each class of layer would cost every user compile time.
   virtual Module* plainCopy() const;

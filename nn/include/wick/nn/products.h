@@ -15,6 +15,7 @@ class WICK_EXPORT MM : public Layer<MM, MatMul> {
   bool transA, transB;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Tensor operand(const Tensor& x, size_t which) const override;
 };
 
@@ -30,6 +31,7 @@ class WICK_EXPORT MV : public Layer<MV, MatMul> {
   bool trans;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Tensor operand(const Tensor& x, size_t which) const override;
 };
 

@@ -21,6 +21,7 @@ class WICK_EXPORT PReLU : public Layer<PReLU> {
   Tensor weight, gradWeight;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   Shape slopeShapeFor(const Tensor& x) const;
 };
 
@@ -36,6 +37,8 @@ class WICK_EXPORT RReLU : public Layer<RReLU> {
   double lower, upper;
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
+
   Tensor slopes_;
 };
 

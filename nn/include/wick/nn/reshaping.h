@@ -16,6 +16,7 @@ class WICK_EXPORT Reshaping : public Module {
   }
 
  private:
+  void expressOnTape(detail::Expression& e) const override;
   /// Throws if `x` does not suit the layer.
   virtual Shape shapeFor(const Tensor& x) const = 0;
 };

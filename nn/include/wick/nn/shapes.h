@@ -11,6 +11,9 @@ class WICK_EXPORT Identity : public Layer<Identity> {
   Value updateOutput(const Value& input) override { return input; }
   InputForm inputForm() const override { return {.anyShape = true}; }
   Value updateGradInput(const Value& /*input*/, const Value& gradOutput) override { return gradOutput; }
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// Slice `index` of `dimension`. Either may be negative, to count from the end.

@@ -15,6 +15,9 @@ class WICK_EXPORT JoinTable : public Layer<JoinTable> {
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
   int64_t dimension, nInputDims;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// A table of a tensor's slices along `dimension`.
@@ -38,6 +41,9 @@ class WICK_EXPORT SelectTable : public Layer<SelectTable> {
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
   int64_t index;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// A table of `length` entries from `offset` on.

@@ -13,6 +13,9 @@ class WICK_EXPORT CAddTable : public Layer<CAddTable> {
 
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// Table{a, b} gives a - b.
@@ -20,6 +23,9 @@ class WICK_EXPORT CSubTable : public Layer<CSubTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// The product of them all.
@@ -27,6 +33,9 @@ class WICK_EXPORT CMulTable : public Layer<CMulTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// Table{a, b} gives a / b.
@@ -34,6 +43,9 @@ class WICK_EXPORT CDivTable : public Layer<CDivTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// The largest of them. The first of equals gets the gradient.
@@ -41,6 +53,9 @@ class WICK_EXPORT CMaxTable : public Layer<CMaxTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// The smallest, likewise.
@@ -48,6 +63,9 @@ class WICK_EXPORT CMinTable : public Layer<CMinTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+
+ private:
+  void expressOnTape(detail::Expression& e) const override;
 };
 
 /// Table{gater, experts} gives Σ gater[e] * experts[e]. The gater is (batch, experts) or (experts). The experts are a
