@@ -61,6 +61,7 @@ int main(int argc, char** argv) {
   flags.add("--device", deviceName, "cpu, cuda or cuda:N");
   flags.add("--batch-factor", settings.batchFactor, "Multiplies the batch");
   flags.add("--time-factor", settings.timeFactor, "Multiplies the sequence length of lltm and lstm");
+  flags.add("--tape", settings.tape, "Run the passes of the training workloads through a tape");
   flags.add("--details", details, "Also print the tensors' MB, GFLOP/s, and that of a large SGEMM on one thread");
   return flags.run(argc, argv, [&] {
     wick::setNumThreads(static_cast<int>(threads));

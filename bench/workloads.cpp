@@ -2,7 +2,7 @@
 
 #include "arithmetic.h"
 
-#include <wick/nn.h>
+#include <wick/tape.h>
 
 namespace bench {
 namespace {
@@ -76,9 +76,14 @@ Workload training(const char* name, Sequential (*make)(), const Shape& shape, bo
                 std::make_shared<optim::SGD>(*net, optim::SGDOptions{.learningRate = 1e-4, .momentum = 0.9});
             const auto run = [=, criterion = std::make_shared<CrossEntropyCriterion>()] {
               net->zeroGradParameters();
-              const Tensor scores = net->forward(x);
-              criterion->forward(scores, labels);
-              net->backward(x, criterion->backward(scores, labels));
+              if (settings.tape) {
+                Tape tape;
+                tape.backward(tape(*criterion, tape(*net, x), labels));
+              } else {
+                const Tensor scores = net->forward(x);
+                criterion->forward(scores, labels);
+                net->backward(x, criterion->backward(scores, labels));
+              }
               sgd->step();
             };
             return {run, [=] { return 3 * multiplyAdds(*net, x).all - multiplyAdds(*net, x).ofInput; }};

@@ -10,6 +10,7 @@ struct Settings {
   wick::Device device;
   int64_t batchFactor = 1;
   int64_t timeFactor = 1;  ///< for the recurrent workloads
+  bool tape = false;       ///< the training workloads run their passes through a tape
 };
 
 struct Step {

@@ -1,4 +1,4 @@
-add_library(wick_example_support STATIC command_line.cpp digits.cpp progress.cpp run.cpp svg.cpp text.cpp)
+add_library(wick_example_support STATIC command_line.cpp digits.cpp pendulum_task.cpp progress.cpp run.cpp svg.cpp text.cpp)
 wick_configure(wick_example_support)
 target_include_directories(wick_example_support PUBLIC ..)
 target_link_libraries(wick_example_support PUBLIC wick::wick)

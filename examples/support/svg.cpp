@@ -1,9 +1,11 @@
 #include "support/svg.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <sstream>
+#include <tuple>
 
 namespace examples {
 namespace {
@@ -24,8 +26,10 @@ class Svg {
     out_ << "</text>\n";
   }
 
-  void line(const std::vector<std::pair<double, double>>& points, const char* colour, double width) {
-    out_ << R"(<polyline fill="none" stroke=")" << colour << "\" stroke-width=\"" << width << "\" points=\"";
+  void line(const std::vector<std::pair<double, double>>& points, const char* colour, double width,
+            bool dashed = false) {
+    out_ << R"(<polyline fill="none" stroke=")" << colour << "\" stroke-width=\"" << width
+         << (dashed ? R"(" stroke-dasharray="4 4)" : "") << "\" points=\"";
     for (const auto& [x, y] : points) out_ << x << ',' << y << ' ';
     out_ << "\"/>\n";
   }
@@ -55,41 +59,61 @@ std::string shortest(double value) {
 
 }  // namespace
 
-std::string lossCurveSvg(const std::string& title, const std::vector<double>& losses) {
+std::string curvesSvg(const std::string& title, const std::string& xLabel, const std::vector<Curve>& curves) {
   constexpr double kLeft = 64;
   constexpr double kRight = 690;
   constexpr double kTop = 40;
   constexpr double kBottom = 350;
-  constexpr int64_t kMostPoints = 200;
+  constexpr std::array kColours{"#1f63b5", "#e07b00", "#2e8b46", "#c62828", "#7b4fb0"};
 
-  std::vector<std::pair<double, double>> points;
+  double left = 0;
+  double right = 1e-9;
+  double lowest = 0;
   double highest = 1e-9;
+  for (const Curve& curve : curves) {
+    for (const auto& [x, y] : curve.points) {
+      std::tie(left, right) = std::pair(std::min(left, x), std::max(right, x));
+      std::tie(lowest, highest) = std::pair(std::min(lowest, y), std::max(highest, y));
+    }
+  }
+  const double tick = tickFor(highest - lowest);
+  const auto firstTick = static_cast<int>(std::floor(lowest / tick));
+  const auto lastTick = static_cast<int>(std::ceil(highest / tick));
+  const auto x = [&](double value) { return kLeft + (kRight - kLeft) * (value - left) / (right - left); };
+  const auto y = [&](double value) {
+    return kBottom - (kBottom - kTop) * (value / tick - firstTick) / (lastTick - firstTick);
+  };
+
+  Svg svg(720, 400);
+  for (int i = firstTick; i <= lastTick; ++i) {
+    svg.line({{kLeft, y(i * tick)}, {kRight, y(i * tick)}}, "#ddd", 1);
+    svg.text(kLeft - 8, y(i * tick) + 4, shortest(i * tick), "end");
+  }
+  const double xTick = tickFor(right - left);
+  for (auto i = static_cast<int>(std::ceil(left / xTick)); i * xTick <= right; ++i)
+    svg.text(x(i * xTick), kBottom + 20, shortest(i * xTick));
+  size_t count = 0;
+  for (Curve curve : curves) {
+    const char* colour = curve.isReference ? "#222" : kColours[count++ % kColours.size()];
+    for (auto& point : curve.points) point = {x(point.first), y(point.second)};
+    svg.line(curve.points, colour, curve.isReference ? 1 : 2, curve.isReference);
+    if (!curve.name.empty()) svg.text(kRight, kTop + 18 * static_cast<double>(count), curve.name, "end", colour);
+  }
+  svg.text((kLeft + kRight) / 2, 24, title);
+  svg.text((kLeft + kRight) / 2, kBottom + 40, xLabel);
+  return svg.finish();
+}
+
+std::string lossCurveSvg(const std::string& title, const std::vector<double>& losses) {
+  constexpr int64_t kMostPoints = 200;
+  Curve curve;
   const int64_t stretch = std::ssize(losses) / kMostPoints + 1;
   for (int64_t first = 0; first < std::ssize(losses); first += stretch) {
     const int64_t count = std::min(stretch, std::ssize(losses) - first);
     const double mean = std::accumulate(&losses[first], &losses[first] + count, 0.0) / static_cast<double>(count);
-    if (!std::isfinite(mean)) continue;
-    points.emplace_back(first + count, mean);
-    highest = std::max(highest, mean);
+    if (std::isfinite(mean)) curve.points.emplace_back(first + count, mean);
   }
-
-  Svg svg(720, 400);
-  const double steps = std::max(static_cast<double>(losses.size()), 5.0);
-  const double tick = tickFor(highest);
-  const double ticks = std::ceil(highest / tick);
-  const auto x = [&](double step) { return kLeft + (kRight - kLeft) * step / steps; };
-  const auto y = [&](double loss) { return kBottom - (kBottom - kTop) * loss / (ticks * tick); };
-  for (int i = 0; i <= ticks; ++i) {
-    svg.line({{kLeft, y(i * tick)}, {kRight, y(i * tick)}}, "#ddd", 1);
-    svg.text(kLeft - 8, y(i * tick) + 4, shortest(i * tick), "end");
-  }
-  for (int i = 0; i * tickFor(steps) <= steps; ++i)
-    svg.text(x(i * tickFor(steps)), kBottom + 20, shortest(i * tickFor(steps)));
-  for (auto& point : points) point = {x(point.first), y(point.second)};
-  svg.line(points, "#1f63b5", 2);
-  svg.text((kLeft + kRight) / 2, 24, title);
-  svg.text((kLeft + kRight) / 2, kBottom + 40, "step");
-  return svg.finish();
+  return curvesSvg(title, "step", {curve});
 }
 
 std::string predictionsSvg(const wick::Tensor& images, const wick::Tensor& predicted, const wick::Tensor& labels,

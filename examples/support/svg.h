@@ -4,6 +4,15 @@
 
 namespace examples {
 
+struct Curve {
+  std::vector<std::pair<double, double>> points = {};
+  std::string name = {};     ///< for the legend; it may be empty
+  bool isReference = false;  ///< drawn dashed and dark, over the others
+};
+
+/// A line chart. Its axes include 0.
+std::string curvesSvg(const std::string& title, const std::string& xLabel, const std::vector<Curve>& curves);
+
 /// A chart of the loss at each step, averaged over short stretches.
 std::string lossCurveSvg(const std::string& title, const std::vector<double>& losses);
 
