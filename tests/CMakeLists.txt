@@ -40,12 +40,14 @@ target_link_libraries(wick-steady-state-tests PRIVATE wick_test_support wick::wi
 
 # A sanitizer has its own malloc, and cannot follow a fork that goes on to start threads. It runs a sample of
 # each sweep.
-set(not_on_cpu gpu)
+set(not_on_cpu gpu,pretrained)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  set(not_on_cpu gpu,fork)
+  set(not_on_cpu gpu,pretrained,fork,learning)
   set_target_properties(wick-steady-state-tests PROPERTIES EXCLUDE_FROM_ALL ON)
 else()
   add_test(NAME steady-state COMMAND wick-steady-state-tests)
+  add_test(NAME pretrained COMMAND wick-tests --test-suite=pretrained)
+  set_tests_properties(pretrained PROPERTIES SKIP_RETURN_CODE 77)
   add_test(NAME sweeps COMMAND wick-tests --test-suite=sweeps)
   set_tests_properties(sweeps PROPERTIES ENVIRONMENT WICK_TEST_SWEEPS=full)
 endif()

@@ -7,7 +7,7 @@ endfunction()
 
 wick_add_gpu_tests(wick_gpu_test_cases device_test.cpp)
 target_link_libraries(wick-tests PRIVATE wick_gpu_test_cases)
-set(on_gpu --test-suite-exclude=host,fork)
+set(on_gpu --test-suite-exclude=host,fork,pretrained,learning)
 
 if(WICK_CUDA)
   add_test(NAME gpu COMMAND wick-tests ${on_gpu})

@@ -13,15 +13,15 @@ instructions() {
   awk '$1 == "summary:" { print $2 }' counts
 }
 
-# The work for each layer of 1,000, as a percentage of that for each of 250.
+# The work for each layer of 600, as a percentage of that for each of 150.
 growth() {
   local start small large
-  start=$(instructions "$1" 1) small=$(instructions "$1" 251) large=$(instructions "$1" 1001)
+  start=$(instructions "$1" 1) small=$(instructions "$1" 151) large=$(instructions "$1" 601)
   echo $((25 * (large - start) / (small - start)))
 }
 
 for job in add state step files quadratic; do
   percent=$(growth $job)
   echo "$job: $percent%"
-  if [[ $job == quadratic ]]; then ((percent > 125)); else ((percent <= 125)); fi
+  if [[ $job == quadratic ]]; then ((percent > 110)); else ((percent <= 110)); fi
 done

@@ -3,6 +3,7 @@
 #include <wick/detail/loading.h>
 #include <wick/detail/storage.h>
 #include <wick/nn/pytorch.h>
+#include <wick/tensor/runtime.h>
 
 #include <algorithm>
 
@@ -124,6 +125,7 @@ void loadPyTorch(Module& module, const std::filesystem::path& path, const PyTorc
     for (const auto& [slot, stored] : deferred) {
       slot.value().copy(slot.module->fromPyTorchLayout(slot.slot->name, stored.read()));
     }
+    emptyCache();  // or it would keep a block of each size that was read
   };
   wick::detail::readingFile(path, load, "load");
 }

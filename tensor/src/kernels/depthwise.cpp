@@ -3,7 +3,9 @@
 #include "core/layout.h"
 #include "ops/operands.h"
 
-#include <wick/tensor.h>
+#include <wick/tensor/arithmetic.h>
+#include <wick/tensor/factories.h>
+#include <wick/tensor/reductions.h>
 
 namespace wick::kernels {
 namespace {

@@ -16,11 +16,6 @@ WICK_EXPORT Tensor locallyConnectedBackwardData(const Tensor& gradOutput, const 
 WICK_EXPORT void locallyConnectedBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
                                                 const Window& window, double scale = 1);
 
-struct LocallyConnectedWorkspace {
-  size_t forward;
-  size_t backwardData;
-  size_t backwardFilter;
-};
 /// The most bytes that each kernel borrows from the allocator beside its result, for a row-major weight on this device.
 WICK_EXPORT LocallyConnectedWorkspace locallyConnectedWorkspace(const Shape& inputSizes, const Tensor& weight,
                                                                 const Window& window);

@@ -18,4 +18,11 @@ struct WICK_EXPORT Window {
   Shape placesIn(const Shape& image) const;
 };
 
+/// Bytes, for each kernel of <wick/kernels/locally_connected.h>.
+struct LocallyConnectedWorkspace {
+  size_t forward;
+  size_t backwardData;
+  size_t backwardFilter;
+};
+
 }  // namespace wick::kernels

@@ -12,10 +12,10 @@ using TensorMap = std::map<std::string, Tensor>;
 /// The strings of a safetensors file, by name.
 using Metadata = std::map<std::string, std::string>;
 
-/// Reads a safetensors, NumPy or Torch7 file onto the CPU, whatever its name. A tensor that the file does not name is
-/// called "tensor". An Error names the file and what is wrong with it.
+/// Reads a safetensors, PyTorch, NumPy or Torch7 file, or an index of shards, onto the CPU, whatever its name. A tensor
+/// that the file does not name is called "tensor". An Error names the file and what is wrong with it.
 WICK_EXPORT TensorMap loadTensors(const std::filesystem::path& path);
-/// Also gives the `__metadata__` of a safetensors file.
+/// Also gives the file's metadata. What was passed over is listed there as "wick.skipped.NAME", with the reason.
 WICK_EXPORT TensorMap loadTensors(const std::filesystem::path& path, Metadata& metadata);
 /// Writes a safetensors file. A failure leaves what was at `path` untouched.
 WICK_EXPORT void saveTensors(const TensorMap& tensors, const std::filesystem::path& path,
