@@ -1,3 +1,4 @@
+#include "layers/later_options.h"
 #include "module/checks.h"
 #include "module/values.h"
 
@@ -7,7 +8,8 @@
 namespace wick::nn {
 namespace {
 
-void requireBroadcastable(const Value& input) {
+void requireBroadcastable(const Value& input, bool broadcast) {
+  if (!broadcast) return requireAlikeTensors(input);
   if (!input.isTable() || input.size() == 0) fail("the input must be a table of tensors, but it is ", shapeOf(input));
   Shape sizes;
   for (const Value& entry : input.table()) {
@@ -22,14 +24,14 @@ void requireBroadcastable(const Value& input) {
   }
 }
 
-void requireBroadcastablePair(const Value& input) {
+void requireBroadcastablePair(const Value& input, bool broadcast) {
   requireTableOf(input, 2, "Table{a, b}");
-  requireBroadcastable(input);
+  requireBroadcastable(input, broadcast);
   requireFloating(input[0]);
 }
 
-Tensor foldTable(const Value& input, Tensor (*combine)(const Tensor&, const Tensor&)) {
-  requireBroadcastable(input);
+Tensor foldTable(const Value& input, bool broadcast, Tensor (*combine)(const Tensor&, const Tensor&)) {
+  requireBroadcastable(input, broadcast);
   Tensor result = input[0];
   for (size_t i = 1; i < input.size(); ++i) result = combine(result, input[i]);
   return result;
@@ -83,7 +85,16 @@ struct Mixture {
 
 }  // namespace
 
-Value CAddTable::updateOutput(const Value& input) { return foldTable(input, wick::operator+); }
+void detail::ElementwiseTable::declare(Fields& f) { LaterOptions(f, !isStock(*this))("broadcast", broadcast, true); }
+
+std::string detail::ElementwiseTable::label() const { return labelWithout(*this, {"inplace=false", "broadcast=true"}); }
+
+void CAddTable::declare(Fields& f) {
+  LaterOptions(f, !isStock(*this))("inplace", false, false);  // the constructor's argument, which comes first
+  ElementwiseTable::declare(f);
+}
+
+Value CAddTable::updateOutput(const Value& input) { return foldTable(input, broadcast, wick::operator+); }
 
 Value CAddTable::updateGradInput(const Value& input, const Value& gradOutput) {
   Table gradients;
@@ -93,7 +104,7 @@ Value CAddTable::updateGradInput(const Value& input, const Value& gradOutput) {
 }
 
 Value CSubTable::updateOutput(const Value& input) {
-  requireBroadcastablePair(input);
+  requireBroadcastablePair(input, broadcast);
   return input[0].tensor() - input[1].tensor();
 }
 
@@ -101,7 +112,7 @@ Value CSubTable::updateGradInput(const Value& input, const Value& gradOutput) {
   return summedToEntries({gradOutput, -gradOutput.tensor()}, input);
 }
 
-Value CMulTable::updateOutput(const Value& input) { return foldTable(input, wick::operator*); }
+Value CMulTable::updateOutput(const Value& input) { return foldTable(input, broadcast, wick::operator*); }
 
 // The product of those before each entry, times that of those after it. Dividing the whole would fail at a zero.
 Value CMulTable::updateGradInput(const Value& input, const Value& gradOutput) {
@@ -116,7 +127,7 @@ Value CMulTable::updateGradInput(const Value& input, const Value& gradOutput) {
 }
 
 Value CDivTable::updateOutput(const Value& input) {
-  requireBroadcastablePair(input);
+  requireBroadcastablePair(input, broadcast);
   return input[0].tensor() / input[1].tensor();
 }
 
@@ -125,14 +136,14 @@ Value CDivTable::updateGradInput(const Value& input, const Value& gradOutput) {
   return summedToEntries({gradA, -gradA * input[0].tensor() / input[1].tensor()}, input);
 }
 
-Value CMaxTable::updateOutput(const Value& input) { return foldTable(input, maximum); }
+Value CMaxTable::updateOutput(const Value& input) { return foldTable(input, broadcast, maximum); }
 Value CMaxTable::updateGradInput(const Value& input, const Value& gradOutput) {
-  return toWinners(input, foldTable(input, maximum), gradOutput);
+  return toWinners(input, foldTable(input, broadcast, maximum), gradOutput);
 }
 
-Value CMinTable::updateOutput(const Value& input) { return foldTable(input, minimum); }
+Value CMinTable::updateOutput(const Value& input) { return foldTable(input, broadcast, minimum); }
 Value CMinTable::updateGradInput(const Value& input, const Value& gradOutput) {
-  return toWinners(input, foldTable(input, minimum), gradOutput);
+  return toWinners(input, foldTable(input, broadcast, minimum), gradOutput);
 }
 
 MixtureTable::MixtureTable(int64_t dim) : dim(dim) {

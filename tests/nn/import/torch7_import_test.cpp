@@ -225,6 +225,12 @@ void checkTableImports(ImportChecker& check) {
     check.gives(luaModule(name, fields), Table{a, b}, y);
   };
   simple("CAddTable", {{"inplace", true}}, a + b);
+  for (const char* name : {"CAddTable", "CSubTable", "CMulTable", "CDivTable", "CMaxTable", "CMinTable"}) {
+    const ModulePtr imported =
+        check.gives(luaModule(name), Table{a[0], a[0]},
+                    build(std::string("{\"type\": \"") + name + "\"}")->forward(Table{a[0], a[0]}));
+    CHECK_ERROR(imported->forward(Table{a[0].unsqueeze(1), b[0]}), "one shape");
+  }
   simple("CSubTable", {}, a - b);
   simple("CMulTable", {}, a * b);
   simple("CDivTable", {}, a / b);

@@ -6,11 +6,25 @@
 
 namespace wick::nn {
 
+namespace detail {
+
+/// What the six below have in common.
+class WICK_EXPORT ElementwiseTable : public Module {
+ public:
+  void declare(Fields& f);
+  std::string label() const override;
+
+  bool broadcast = true;  ///< false refuses tensors of different shapes, which Torch7 would pair in another way
+};
+
+}  // namespace detail
+
 /// The sum of them all.
-class WICK_EXPORT CAddTable : public Layer<CAddTable> {
+class WICK_EXPORT CAddTable : public Layer<CAddTable, detail::ElementwiseTable> {
  public:
   explicit CAddTable(bool /*inplace*/ = false) {}
 
+  void declare(Fields& f);
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
@@ -19,7 +33,7 @@ class WICK_EXPORT CAddTable : public Layer<CAddTable> {
 };
 
 /// Table{a, b} gives a - b.
-class WICK_EXPORT CSubTable : public Layer<CSubTable> {
+class WICK_EXPORT CSubTable : public Layer<CSubTable, detail::ElementwiseTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
@@ -29,7 +43,7 @@ class WICK_EXPORT CSubTable : public Layer<CSubTable> {
 };
 
 /// The product of them all.
-class WICK_EXPORT CMulTable : public Layer<CMulTable> {
+class WICK_EXPORT CMulTable : public Layer<CMulTable, detail::ElementwiseTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
@@ -39,7 +53,7 @@ class WICK_EXPORT CMulTable : public Layer<CMulTable> {
 };
 
 /// Table{a, b} gives a / b.
-class WICK_EXPORT CDivTable : public Layer<CDivTable> {
+class WICK_EXPORT CDivTable : public Layer<CDivTable, detail::ElementwiseTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
@@ -49,7 +63,7 @@ class WICK_EXPORT CDivTable : public Layer<CDivTable> {
 };
 
 /// The largest of them. The first of equals gets the gradient.
-class WICK_EXPORT CMaxTable : public Layer<CMaxTable> {
+class WICK_EXPORT CMaxTable : public Layer<CMaxTable, detail::ElementwiseTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
@@ -59,7 +73,7 @@ class WICK_EXPORT CMaxTable : public Layer<CMaxTable> {
 };
 
 /// The smallest, likewise.
-class WICK_EXPORT CMinTable : public Layer<CMinTable> {
+class WICK_EXPORT CMinTable : public Layer<CMinTable, detail::ElementwiseTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;

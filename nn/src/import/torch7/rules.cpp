@@ -107,6 +107,8 @@ void finishAdd(const Source& module, Draft& draft) {
   if (sizes.rank() > 1) draft.description = {{"type", "CAdd"}, {"size", shapeAsJson(sizes)}};
 }
 
+void finishElementwiseTable(const Source& /*module*/, Draft& draft) { draft.description["broadcast"] = false; }
+
 void finishAddConstant(const Source& module, Draft& draft) {
   if (module["constant_scalar"].kind != LuaValue::Kind::Tensor) return applyWord("constant_scalar", module, draft);
   const Piece& bias = draft.state["bias"] = pieceOf(module, "constant_scalar");
@@ -242,10 +244,12 @@ std::vector<Rule> makeRules() {
   const std::string olderImage = "kW kH dW dH padW=padding|padW|0 padH=padding|padH|0 ";
   const std::string volume = "kT kW kH dT dW dH padT=padT|0 padW=padW|0 padH=padH|0 ";
   return {
-      {"Abs CDivTable CMaxTable CMinTable CMulTable CSubTable Contiguous CosineDistance DotProduct Exp FlattenTable "
+      {"Abs Contiguous CosineDistance DotProduct Exp FlattenTable "
        "Identity Log LogSigmoid Sigmoid SoftSign SpatialLogSoftMax SpatialSoftMax Sqrt Square Tanh TanhShrink",
        ""},
-      {"CAddTable ReLU ReLU6 cudnn.Sigmoid cudnn.Tanh", "", "inplace"},
+      {"CAddTable", "", "inplace", finishElementwiseTable},
+      {"CDivTable CMaxTable CMinTable CMulTable CSubTable", "", "", finishElementwiseTable},
+      {"ReLU ReLU6 cudnn.Sigmoid cudnn.Tanh", "", "inplace"},
       {"Copy", "Identity", "", finishCopy},
       {"PrintSize", "Identity"},
 
