@@ -1,5 +1,5 @@
 // C++ cannot name a constructor's arguments, but `declare` lists them in order. So a first object, made from as few
-// stand-in arguments as the class allows, tells their names and defaults.
+// made-up arguments as the class allows, tells their names and defaults.
 #include "model/construct.h"
 
 #include "module/options.h"
