@@ -15,7 +15,7 @@ cube = np.asfortranarray(np.arange(24.0).reshape(2, 3, 4))
 np.savez_compressed("numpy-compressed.npz", cube=cube, flags=[True, False], scalar=2.5, none=np.zeros((0, 3)))
 
 # With this limit Python gives every size and offset in the 64-bit extension, as it does past 2 GiB.
-zipfile.ZIP64_LIMIT = 0  # type: ignore[attr-defined]
+zipfile.ZIP64_LIMIT = 0  # type: ignore[attr-defined,misc]
 np.savez(
     "numpy-mixed.npz",
     names=np.array(["cat", "dog"]),
