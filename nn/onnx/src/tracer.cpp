@@ -20,7 +20,8 @@ Wire Tracer::trace(Module& module, const Wire& input) {
   std::vector<Value> results;
   std::vector<SideInputsPtr> sides = sidesOf(input);
   for (size_t i = 0; i < sides.size(); ++i) {
-    results.push_back(predictBeside(module, input.trials()[i], sides[i]));
+    results.push_back(
+        predictBeside(module, frames_.empty() ? module : *frames_[0].module, input.trials()[i], sides[i]));
     module.clearState();
   }
 

@@ -20,6 +20,7 @@ std::atomic<uint64_t> outermostCalls = 0;
 Call::Call(Module& module, Kind kind)
     : module(module),
       caller(innermost_),
+      root(caller != nullptr ? caller->root : &module),
       kind(kind),
       number(caller != nullptr ? caller->number : ++outermostCalls),
       run(caller != nullptr ? caller->run : Run{number, &coreOf(module)}) {

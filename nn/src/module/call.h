@@ -20,7 +20,6 @@ class Call {
   static Call* of(const Module& module) {
     return innermost_ != nullptr && &innermost_->module == &module ? innermost_ : nullptr;
   }
-  const Call& outermost() const { return caller != nullptr ? caller->outermost() : *this; }
 
   /// Runs `body` in the module's turn and in view of the observers, and puts the module's path before an Error.
   template <class Body>
@@ -44,6 +43,7 @@ class Call {
 
   Module& module;
   Call* const caller;
+  const Module* root;  ///< the whole network
   const Kind kind;
   const uint64_t number;  ///< of the outermost call, and unlike any other
   Run run;                ///< the one that it is part of, or goes back through

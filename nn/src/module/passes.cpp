@@ -112,7 +112,7 @@ Value computeOutput(Call& call, const Value& input, FusesReLU* fusion, const Kep
   Module& module = call.module;
   require(input.defined(), "the input is undefined");
   const std::vector<Slot>& slots = slotsOf(module);
-  if (call.side != nullptr || input.isTable()) side = meetSideInputs(module, call.outermost().module, input, call.side);
+  if (call.side != nullptr || input.isTable()) side = meetSideInputs(module, *call.root, input, call.side);
   std::optional<Substitution> substitution;
   if (!substitutes.empty()) substitution.emplace(module, substitutes);
   const auto compute = [&](const Value& x) { return forwardAdapted(module, x, fusion); };
@@ -126,10 +126,12 @@ struct ForwardRequest {
   SideInputsPtr* side = nullptr;
   FusesReLU* fusion = nullptr;
   std::span<const ParameterSubstitute> substitutes = {};
+  const Module* root = nullptr;
 };
 
 Value runForward(Module& module, const Value& input, const ForwardRequest& request) {
   Call call(module, request.predict || isPredicting() ? Call::Kind::Predict : Call::Kind::Forward);
+  if (request.root != nullptr) call.root = request.root;
   if (request.side != nullptr) call.side = std::move(*request.side);
   Value output = call.observe(input, [&] {
     KeptSubstitutes substitutes;
@@ -188,8 +190,8 @@ Value forwardBeside(Module& child, const Value& input, SideInputsPtr& side, Fuse
   return runForward(child, input, {.side = &side, .fusion = fusion, .substitutes = substitutes});
 }
 
-Value predictBeside(Module& module, const Value& input, SideInputsPtr& side) {
-  return runForward(module, input, {.predict = true, .side = &side});
+Value predictBeside(Module& module, const Module& root, const Value& input, SideInputsPtr& side) {
+  return runForward(module, input, {.predict = true, .side = &side, .root = &root});
 }
 
 SideInputsPtr sideInputsOf(const Module& container) {

@@ -14,8 +14,8 @@ void setSideInputs(const Module& container, SideInputsPtr side);
 Value forwardBeside(Module& child, const Value& input, SideInputsPtr& side, FusesReLU* fusion = nullptr,
                     std::span<const ParameterSubstitute> substitutes = {});
 
-/// Likewise `predict`.
-WICK_EXPORT Value predictBeside(Module& module, const Value& input, SideInputsPtr& side);
+/// Likewise `predict`, for a module that is run by itself as a part of `root`.
+WICK_EXPORT Value predictBeside(Module& module, const Module& root, const Value& input, SideInputsPtr& side);
 
 /// Records a pass of a ReLU that its neighbour has applied. Its backward pass hands the gradient on as it is.
 /// `output` is undefined if it was never computed.
