@@ -49,8 +49,7 @@ other = nn.MultiheadAttention(2, 1, bias=False, kdim=3, vdim=1, batch_first=True
 cases.module(layer("MultiheadAttention", size=2, nHeads=1, bias=False, keySize=3, valueSize=1),
              lambda *qkv: other(*qkv)[0], random(2, 4, 2), random(2, 3, 3), random(2, 3, 1), state=parameters(other))
 packed = {"in_proj_weight": learned(8, 4), "out_proj.weight": learned(4, 4)}
-cases.module(layer("MultiheadAttention", size=4, nHeads=2, causal=True, bias=False, nKeyHeads=1, rotaryBase=100,
-                   remember=True),
+cases.module(layer("MultiheadAttention", size=4, nHeads=2, causal=True, bias=False, nKeyHeads=1, rotaryBase=100),
              lambda x: F.linear(grouped(x, list(packed["in_proj_weight"].split([4, 2, 2])), 2, 100),
                                 packed["out_proj.weight"]), random(1, 4, 4), state=packed)
 
