@@ -2,16 +2,18 @@
 
 #include "core/backend.h"
 
-#include <wick/kernels/attention.h>
-
 namespace wick {
 
 /// output = dropout(softmax(scale * query · keyᵀ + bias)) · value, or the gradients of that. Every tensor has the
 /// operands' dtype, and no gaps along its last dimension. A query that sees no key gives zeros.
 struct AttentionProblem {
+  struct Operands {
+    Tensor query, key, value;
+  };
+
   /// Queries are (batch, heads, time, size), and keys and values (batch, keyHeads, keys, size). Neighbouring heads
   /// share a key head.
-  kernels::AttentionOperands operands;
+  Operands operands;
   double scale;
   bool causal;  ///< query t sees the keys up to t + offset
   int64_t offset;
@@ -28,7 +30,7 @@ struct AttentionProblem {
 
   // The pass is backward if `gradOutput` is defined.
   Tensor gradOutput = {};
-  kernels::AttentionOperands gradients = {};
+  Operands gradients = {};
   Tensor gradBias = {};  ///< zeros of rank 4 that broadcast as the bias does, with all keys; or undefined
 };
 

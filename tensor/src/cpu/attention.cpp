@@ -31,9 +31,9 @@ void attendInParts(const AttentionProblem& p) {
   const int64_t forKeyHead = heads / p.operands.key.size(1) * blocks;
   const int parts = partsFor(count, grainFor(2 * std::min(time, kQueryBlock) * keys * size, kMultiplyAddsPerPart));
 
-  const bool backward = p.gradOutput.defined();
-  const Tensor workspaces = empty({parts, 4, size, kQueryBlock}, query.dtype());
-  const Tensor keySums = empty({parts, 2, backward ? keys : 0, size}, query.dtype());
+  const bool sumsKeys = p.gradOutput.defined() && forKeyHead > 1;
+  const Tensor workspaces = empty({parts, 3, size, kQueryBlock}, query.dtype());
+  const Tensor keySums = sumsKeys ? empty({parts, 2, keys, size}, query.dtype()) : Tensor();
   // Where blocks share elements of the bias, each thread sums their gradients by itself.
   const bool sharedBias = p.gradBias.defined() && parts > 1 && p.gradBias.nElement() < p.bias.nElement();
   Shape biasSizes = p.gradBias.sizes();
@@ -42,21 +42,21 @@ void attendInParts(const AttentionProblem& p) {
 
   parallelParts(parts, count, [&](int part, int64_t begin, int64_t end) {
     const Tensor workspace = workspaces[part];
-    const Tensor sums = keySums[part];
+    const Tensor sums = sumsKeys ? keySums[part] : Tensor();
     const Tensor gradBias =
         p.gradBias.defined() ? (sharedBias ? biasSums[part] : p.gradBias).expand(p.bias.sizes()) : Tensor();
     for (int64_t i = begin; i < end; ++i) {
       // Blocks are taken from both ends in turn, since with causality the later ones see more keys.
       const int64_t turn = i % blocks;
       const int64_t first = (turn % 2 == 0 ? turn / 2 : blocks - 1 - turn / 2) * kQueryBlock;
-      if (backward && (i == begin || i % forKeyHead == 0)) std::fill_n(addressOf<T>(sums), sums.nElement(), T{0});
+      if (sumsKeys && (i == begin || i % forKeyHead == 0)) std::fill_n(addressOf<T>(sums), sums.nElement(), T{0});
       attendBlock(p, {i / blocks / heads, i / blocks % heads, first, std::min(kQueryBlock, time - first), workspace,
                       sums, gradBias});
-      if (backward && (i + 1) % forKeyHead == 0) storeKeyHead<T>(p, i / forKeyHead, sums, false);
+      if (sumsKeys && (i + 1) % forKeyHead == 0) storeKeyHead<T>(p, i / forKeyHead, sums, false);
     }
   });
   // A thread that stopped inside a key head still holds its share of that head's gradients.
-  for (int part = 0; backward && part < parts; ++part) {
+  for (int part = 0; sumsKeys && part < parts; ++part) {
     const int64_t end = count * (part + 1) / parts;
     if (end % forKeyHead != 0) storeKeyHead<T>(p, end / forKeyHead, keySums[part], true);
   }

@@ -99,18 +99,8 @@ class BlockAttention {
     T* const gradQueries = space(1);
     T* const gradOutputs = space(2);
     toColumns(p_.gradOutput, gradOutputs);
-    // Σ weight * its gradient, over a query's keys, is output · gradOutput.
-    toColumns(p_.output, space(3));
-    for (int64_t j = 0; j < width_; j += kLanes<T>) {
-      V sum(0);
-      for (int64_t at = j; at < size_ * width_; at += width_)
-        sum = multiplyAdd(load(space(3) + at), load(gradOutputs + at), sum);
-      store(sum, sums_ + j);
-    }
-
+    if (keys_ > kKeyBlock) meansFromOutput();
     if (keys_ == 0) std::fill_n(gradQueries, size_ * width_, T{0});
-    T* const gradKeys = addressOf<T>(block_.gradKeysAndValues);
-    T* const gradValues = gradKeys + block_.gradKeysAndValues.strides()[0];
     const auto scale = static_cast<T>(p_.scale);
     for (int64_t first = 0; first < keys_; first += kKeyBlock) {
       const int64_t count = std::min(kKeyBlock, keys_ - first);
@@ -118,13 +108,17 @@ class BlockAttention {
       sumOverSize(slopes_, p_.operands.value, first, count, gradOutputs, 1);
       for (int64_t j = 0; j < width_; j += kLanes<T>)
         drops_ ? differentiate<true>(j, count) : differentiate<false>(j, count);
-      sumOverQueries(gradValues + first * size_, weights_, count, p_.gradOutput, 1);
-      sumOverQueries(gradKeys + first * size_, slopes_, count, p_.operands.query, scale);
+      sumOverQueries(1, first, count, weights_, p_.gradOutput, 1);
+      sumOverQueries(0, first, count, slopes_, p_.operands.query, scale);
       sumOverKeys(gradQueries, p_.operands.key, first, count, slopes_, scale);
       if (const Tensor& to = block_.gradBias; to.defined())
         transpose(Transposition<T>{count, block_.count, slopes_, width_, rowsOf(to) + first, to.strides()[2], true});
     }
     toRows(gradQueries, p_.gradients.query);
+    for (int64_t key = keys_; !block_.gradKeysAndValues.defined() && key < p_.operands.key.sizes()[2]; ++key) {
+      for (const Tensor* x : {&p_.gradients.key, &p_.gradients.value})
+        std::fill_n(rowOf(*x, keyHead_, key), size_, T{0});
+    }
   }
 
  private:
@@ -159,10 +153,27 @@ class BlockAttention {
     run(TiledProduct<T>{size_, width_, count, rowOf(x, keyHead_, first), 1, x.strides()[2], factors, width_, 1, to,
                         width_, first > 0, scale});
   }
-  /// to (keys, size) += scale * factors (keys, queries) · x (queries, size)
-  void sumOverQueries(T* to, const T* factors, int64_t count, const Tensor& x, T scale) const {
-    run(TiledProduct<T>{count, size_, block_.count, factors, width_, 1, rowsOf(x), x.strides()[2], 1, to, size_, true,
-                        scale});
+  /// Adds scale * factors (keys, queries) · x (queries, size) to the gradient of the keys, or for `part` 1 the values.
+  void sumOverQueries(int64_t part, int64_t first, int64_t count, const T* factors, const Tensor& x, T scale) const {
+    const Tensor& sums = block_.gradKeysAndValues;
+    const Tensor& whole = part == 0 ? p_.gradients.key : p_.gradients.value;
+    T* const to =
+        sums.defined() ? addressOf<T>(sums) + part * sums.strides()[0] + first * size_ : rowOf(whole, keyHead_, first);
+    run(TiledProduct<T>{count, size_, block_.count, factors, width_, 1, rowsOf(x), x.strides()[2], 1, to,
+                        sums.defined() ? size_ : whole.strides()[2], sums.defined(), scale});
+  }
+
+  /// Σ weight * its gradient, over all of a query's keys, is output · gradOutput.
+  void meansFromOutput() {
+    std::fill_n(sums_, width_, T{0});
+    for (int64_t j = 0; j < block_.count; ++j) {
+      const T* output = rowOf(p_.output, block_.head, block_.first + j);
+      const T* gradient = rowOf(p_.gradOutput, block_.head, block_.first + j);
+      V sum(0);
+      for (int64_t i = 0; i < size_; i += kLanes<T>)
+        sum = multiplyAdd(load(output + i, size_ - i), load(gradient + i, size_ - i), sum);
+      sums_[j] = sumOfLanes(sum);
+    }
   }
 
   /// Puts the scores of `count` keys in `weights_`, with -∞ for those that are hidden, and draws their dropout.
@@ -239,12 +250,20 @@ class BlockAttention {
     const V factor(static_cast<T>(p_.dropout.b));
     const V largest = load(logSumExp(0) + j, block_.count - j);
     const V logSum = load(logSumExp(1) + j, block_.count - j);
-    const V mean = load(sums_ + j);
+    // With a single block of keys, the weighted mean of the gradients is summed here, which spares reading the output.
+    const bool whole = keys_ <= kKeyBlock;
+    V mean = whole ? V(0) : load(sums_ + j);
+    const auto weightAt = [&](int64_t at) HWY_ATTR { return expOfNegative(load(weights_ + at) - largest - logSum); };
+    for (int64_t k = 0, at = j; whole && k < count; ++k, at += width) {
+      const V weight = weightAt(at);
+      store(weight, weights_ + at);
+      mean = multiplyAdd(Drops ? weight * dropoutFactors(k, j, factor) : weight, load(slopes_ + at), mean);
+    }
     for (int64_t k = 0, at = j; k < count; ++k, at += width) {
-      const V weight = expOfNegative(load(weights_ + at) - largest - logSum);
+      const V weight = whole ? load(weights_ + at) : weightAt(at);
       const V kept = Drops ? dropoutFactors(k, j, factor) : V(1);
-      store(weight * ((Drops ? load(slopes_ + at) * kept : load(slopes_ + at)) - mean), slopes_ + at);
-      store(Drops ? weight * kept : weight, weights_ + at);
+      store(weight * (load(slopes_ + at) * kept - mean), slopes_ + at);
+      store(weight * kept, weights_ + at);
     }
   }
 

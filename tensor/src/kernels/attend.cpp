@@ -7,14 +7,17 @@
 
 #include <wick/kernels/activation.h>
 #include <wick/kernels/attend.h>
-#include <wick/tensor.h>
+#include <wick/tensor/arithmetic.h>
+#include <wick/tensor/factories.h>
+#include <wick/tensor/reductions.h>
 
 #include <cmath>
 
 namespace wick::kernels {
 namespace {
 
-Shape weightSizes(const AttentionOperands& x) {
+template <class Operands>
+Shape weightSizes(const Operands& x) {
   return {x.query.size(0), x.query.size(1), x.query.size(2), x.key.size(2)};
 }
 
@@ -173,19 +176,21 @@ Tensor attendBackward(const AttentionOperands& gradients, const Tensor& gradOutp
     p.dropout.seed = static_cast<uint64_t>(pass.draw.data<int64_t>()[0]);
     p.dropout.position = static_cast<uint64_t>(pass.draw.data<int64_t>()[1]);
   }
-  constexpr std::array kOperands{&AttentionOperands::query, &AttentionOperands::key, &AttentionOperands::value};
-  for (const auto operand : kOperands) {
+  for (const auto operand : {&AttentionOperands::query, &AttentionOperands::key, &AttentionOperands::value}) {
     requireShape(operation, "a gradient", gradients.*operand, (x.*operand).sizes());
     requireWritable(operation, gradients.*operand);
-    p.gradients.*operand = withDenseRows(gradients.*operand);
   }
+  p.gradients = {withDenseRows(gradients.query), withDenseRows(gradients.key), withDenseRows(gradients.value)};
   if (ofMask && options.mask.defined() && isFloating(options.mask.dtype()))
     p.gradBias = zeros(biasSizes(options.mask.sizes(), x.key.size(2)), query.dtype(), query.device());
 
   if (!p.logSumExp.defined() || !backendAttends(p)) composeBackward(p);
-  for (const auto operand : kOperands) {
-    if (!(gradients.*operand).isSetTo(p.gradients.*operand)) (gradients.*operand).copy(p.gradients.*operand);
-  }
+  const auto copyBack = [](const Tensor& to, const Tensor& dense) {
+    if (!to.isSetTo(dense)) to.copy(dense);
+  };
+  copyBack(gradients.query, p.gradients.query);
+  copyBack(gradients.key, p.gradients.key);
+  copyBack(gradients.value, p.gradients.value);
   return p.gradBias.defined() ? sumTo(p.gradBias, options.mask.sizes()) : Tensor();
 }
 

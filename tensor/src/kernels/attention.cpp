@@ -4,7 +4,10 @@
 
 #include <wick/kernels/activation.h>
 #include <wick/kernels/attention.h>
-#include <wick/tensor.h>
+#include <wick/tensor/arithmetic.h>
+#include <wick/tensor/factories.h>
+#include <wick/tensor/matmul.h>
+#include <wick/tensor/reductions.h>
 
 #include <cmath>
 

@@ -2,7 +2,9 @@
 #include "ops/operands.h"
 
 #include <wick/kernels/ctc.h>
-#include <wick/tensor.h>
+#include <wick/tensor/arithmetic.h>
+#include <wick/tensor/factories.h>
+#include <wick/tensor/reductions.h>
 
 namespace wick::kernels {
 namespace {

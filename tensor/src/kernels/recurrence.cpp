@@ -2,7 +2,9 @@
 #include "ops/operands.h"
 
 #include <wick/kernels/recurrence.h>
-#include <wick/tensor.h>
+#include <wick/tensor/arithmetic.h>
+#include <wick/tensor/factories.h>
+#include <wick/tensor/matmul.h>
 
 namespace wick::kernels {
 namespace {
