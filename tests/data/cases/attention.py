@@ -72,8 +72,8 @@ cases.module(layer("TransformerEncoderLayer", size=16, nHeads=4, hiddenSize=3, d
                    normFirst=True, causal=True, bias=False, eps=0.01, rmsNorm=True, gated=True, nKeyHeads=2,
                    rotaryBase=50, separate=True), llama_block, random(1, 4, 16), state=llama)
 three = {"size": 3, "nHeads": 1, "hiddenSize": 2}
-plain = nn.TransformerEncoderLayer(3, 1, 2, 0.0, nn.GELU("tanh"), 0.1, batch_first=True)
-cases.module(layer("TransformerEncoderLayer", **three, dropout=0, activation="gelu_tanh", eps=0.1),
+plain = nn.TransformerEncoderLayer(3, 1, 2, 0.0, nn.GELU("tanh"), 0.1, batch_first=True, bias=False)
+cases.module(layer("TransformerEncoderLayer", **three, dropout=0, activation="gelu_tanh", bias=False, eps=0.1),
              lambda x, mask: plain(x, mask[0, 0]), random(1, 4, 3), random(1, 1, 4, 4), state=parameters(plain))
 
 after = nn.TransformerDecoderLayer(3, 1, 2, 0.0, batch_first=True)

@@ -62,8 +62,8 @@ Name multiheadAttention(MultiheadAttention& m, const Step& s) {
   const Name keys = s.permute(headsOf(m, s, sequence(1), 1), {0, 1, 3, 2});
   Name scores = s.mul(s("MatMul", {queries, keys}), 1 / std::sqrt(m.size / m.nHeads));
 
-  const Name lowest = s.number(-HUGE_VAL);
   const std::vector<Wire> masks = entries % 2 == 0 ? s.x[entries - 1].tensors() : std::vector<Wire>();
+  const Name lowest = m.causal || !masks.empty() ? s.number(-HUGE_VAL) : Name();
   for (const Wire& mask : masks)
     scores =
         isFloating(mask.dtype()) ? s.add(scores, mask) : s("Where", {hiddenBy(s, mask, sequence(1)), lowest, scores});
@@ -76,7 +76,7 @@ Name multiheadAttention(MultiheadAttention& m, const Step& s) {
     weights = s("Where", {s("Equal", {scores, lowest}), s.number(0), weights});
 
   const Name attended = s.permute(s("MatMul", {weights, headsOf(m, s, sequence(2), 2)}), {0, 2, 1, 3});
-  return s.linear(s.reshape(attended, {0, 0, m.size}), 3, m.out_proj.weight, m.out_proj.bias);
+  return s.tracer.trace(m.out_proj, Wire(s.y.trials(), {s.reshape(attended, {0, 0, m.size})}));
 }
 
 /// The parts of a transformer's layer.
