@@ -9,7 +9,7 @@
 
 #include <wick/detail/message.h>
 #include <wick/detail/storage.h>
-#include <wick/kernels/locally_connected.h>
+#include <wick/kernels/window.h>
 
 namespace wick {
 
