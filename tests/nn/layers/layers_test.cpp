@@ -1,7 +1,7 @@
-// What is special about each layer. catalogue_test.cpp has what they have in common.
+// What holds for several families of layers. model/catalogue_test.cpp has what holds for all.
 #include "support/networks.h"
 
-#include <wick/kernels.h>
+#include <wick/nn/all.h>
 
 using namespace test;
 using namespace wick::nn;
@@ -46,86 +46,6 @@ TEST_CASE("sizes and pairs can be written as in Torch7, or in braces") {
   CHECK(Transpose({{0, 1}}).permutations == Transpose({0, 1}).permutations);
 }
 
-TEST_CASE("CMul pairs by the first rule that fits") {
-  CMul layer = ready(CMul(2, 1));
-  layer.weight.copy(tensor({2, 3}, {2, 1}));
-  const auto onOnes = [&](const Shape& sizes) { return layer.forward(ones(sizes, DType::Float64, device())); };
-  CHECK_EQUAL(onOnes({2, 2}), tensor({2, 3, 2, 3}, {2, 2}));
-  CHECK_EQUAL(onOnes({2, 3}), tensor({2, 2, 2, 3, 3, 3}, {2, 3}));
-  CHECK_EQUAL(onOnes({2}), tensor({2, 3}));
-  CHECK_ERROR(onOnes({3, 3}), "(2, 1)", "(3, 3)");
-}
-
-TEST_CASE("the fused LLTM step returns the terms of its equations") {
-  const Tensor x = random({3, 2});
-  const Tensor h = random({3, 4});
-  const Tensor c = random({3, 4});
-  const Tensor weights = random({12, 6});
-  const Tensor bias = random({12});
-  const LLTMStep step = lltmForward(x, weights, bias, h, c);
-  const Tensor z = matmul(cat({h, x}, 1), weights.t()) + bias;
-  CHECK_CLOSE(step.gateInputs, z);
-  CHECK_CLOSE(step.newCell, c + elu(z.narrow(1, 8, 4)) * sigmoid(z.narrow(1, 0, 4)));
-  CHECK_CLOSE(step.newH, tanh(step.newCell) * sigmoid(z.narrow(1, 4, 4)));
-  CHECK_ERROR(lltmForward(x, weights, bias, h, x), "c must have the shape (3, 4)", "(3, 2)");
-}
-
-TEST_CASE("the LLTM's ELU has slope 1 at 0, and a finite slope everywhere") {
-  forEachSetting([](DType dtype) {
-    const Tensor zero = zeros({1, 1}, dtype, device());
-    const auto slopeAt = [&](double zg) {
-      const Tensor weights = zeros({3, 2}, dtype, device());
-      return lltmBackward(zero, zero + 1, lltmForward(zero, weights, tensor({50, 0, zg}, {}, dtype), zero, zero),
-                          weights)
-          .gradBias;
-    };
-    CHECK_CLOSE(slopeAt(0), tensor({0, 0, 1}));
-    CHECK_CLOSE(slopeAt(1000), tensor({0, 0, 1}));
-    CHECK_CLOSE(slopeAt(-1e30), tensor({0, 0, 0}));
-  });
-}
-
-TEST_CASE("SeqLLTM is the cell unrolled, and remembers its state when told to") {
-  SeqLLTM sequence = ready(SeqLLTM(3, 20));
-  LLTM cell(3, 20);
-  cell.share(sequence);
-  const Tensor x = random({4, 2, 3});
-  const Tensor whole = sequence.forward(x);
-  Value state = Table{zerosLike(whole[0]), zerosLike(whole[0])};
-  for (int64_t t = 0; t < 4; ++t) {
-    state = cell.forward(Table{x[t], state[0], state[1]});
-    CHECK_CLOSE(state[0], whole[t]);
-  }
-
-  sequence.remember().forward(x.narrow(0, 0, 3));
-  const Value middle = sequence.state();
-  CHECK_CLOSE(sequence.predict(x.narrow(0, 3, 1)), whole.narrow(0, 3, 1));
-  CHECK_CLOSE(sequence.state()[1], state[1]);
-  CHECK_ERROR(sequence.forward(random({1, 5, 3})), "forget()", "batch of 2", "(1, 5, 3)");
-  sequence.setState(middle);
-  CHECK_CLOSE(sequence.forward(x.narrow(0, 3, 1)), whole.narrow(0, 3, 1));
-  sequence.clearState();
-  CHECK_CLOSE(sequence.forward(x), whole);
-  CHECK_ERROR(sequence.setState(x), "the sizes (20, 20)");
-}
-
-TEST_CASE("batch normalisation is accurate far from 0, and refuses one value in a plane") {
-  SpatialBatchNormalization layer(3);
-  layer.weight.fill(1);
-  layer.to(device());
-  const Tensor x = random({16, 3, 9, 9}, DType::Float32) + 1e4;
-  const Tensor centred = x.to(DType::Float64) - mean(x.to(DType::Float64), {0, 2, 3}, true);
-  // Float32 holds the mean of such data to within 0.001.
-  CHECK_CLOSE(layer.forward(x), centred / sqrt(mean(centred * centred, {0, 2, 3}, true) + 1e-5), 1e-3);
-  CHECK_ERROR(layer.forward(random({1, 3, 1, 1}, DType::Float32)), "more than one value");
-  CHECK(layer.predict(random({1, 3, 1, 1}, DType::Float32)).sizes() == Shape{1, 3, 1, 1});
-}
-
-TEST_CASE("dropout zeroes a share p and keeps the mean") {
-  const Tensor y = Dropout(0.25).forward(ones({20000}, DType::Float64, device()));
-  CHECK_CLOSE(stack({mean(y == 0).to(DType::Float64), mean(y)}), tensor({0.25, 1}), 0.015);
-}
-
 TEST_CASE("an empty batch goes through an image network") {
   Sequential net =
       ready(Sequential{SpatialConvolution(1, 2, 3, 3), SpatialBatchNormalization(2), SpatialMaxPooling(2, 2),
@@ -148,15 +68,47 @@ TEST_CASE("a wrong input is named by each layer") {
   CHECK_ERROR(ReLU().forward(images > 0), "UInt8");
 }
 
-TEST_CASE("a wrong label or target is named, and the criterion still works") {
-  CrossEntropyCriterion criterion;
-  const Tensor scores = zeros({2, 4}, DType::Float64, device());
-  const Tensor bad = tensor({1, 4}, {}, DType::Int64);
-  CHECK_ERROR(criterion.forward(scores, bad), "CrossEntropyCriterion", "label 4", "position 1", "4 classes");
-  CHECK_ERROR(criterion.backward(scores, bad - 2), "label -1");
-  CHECK_ERROR(criterion.forward(scores, tensor({1, 2})), "integers", "Float64");
-  CHECK_ERROR(criterion.forward(scores, bad.view({2, 1})), "(2, 4)", "(2, 1)");
-  CHECK_ERROR(ClassNLLCriterion(ones({3})).forward(scores, bad - 1), "4 classes", "(3)");
-  CHECK_ERROR(MSECriterion().forward(random({2, 1}), random({2})), "MSECriterion", "(2, 1)", "(2)");
-  CHECK(criterion.forward(scores, (bad - 1).to(DType::UInt8)) == doctest::Approx(std::log(4)));
+TEST_CASE("simple layers and containers give their equations' values") {
+  const Tensor x = tensor({1, 4, 9}, {1, 3});
+  CHECK_CLOSE((Sequential{Sqrt(), Power(3), MulConstant(2), AddConstant(-1), Clamp(2, 50), Log()}.forward(x)),
+              log(tensor({2, 15, 50}, {1, 3})));
+  CHECK_EQUAL((Sequential{Narrow(1, -2, -1), Unsqueeze(0), Min(-1)}.forward(x)), tensor({4}, {1, 1}));
+  CHECK(Contiguous().forward(random({2, 3}).t()).tensor().isContiguous());
+  CHECK_EQUAL((Residual{Sqrt(), MulConstant(10)}.forward(x)), tensor({11, 24, 39}, {1, 3}));
+  CHECK_EQUAL(DepthConcat(0).add(Narrow(1, 2)).add(Identity()).forward(x), tensor({0, 9, 0, 1, 4, 9}, {2, 3}));
+  CHECK_ERROR(Residual{Sum(1)}.forward(x), "(1, 3)", "(1)");
+  CHECK_ERROR(Parallel(1, 0).add(Tanh()).forward(x), "1 modules", "(1, 3)");
 }
+
+TEST_CASE("layers with a number of dimensions for a sample tell a batch by Torch7's rules") {
+  const auto shape = [](Module&& layer, const Shape& sizes) { return layer.forward(random(sizes)).sizes(); };
+  CHECK(shape(View(6), {2, 3}) == Shape{6});
+  CHECK(shape(View(6), {4, 2, 3}) == Shape{4, 6});
+  CHECK(shape(View(6), {1, 2, 3}) == Shape{1, 6});
+  CHECK(shape(View(-1), {4, 2, 3}) == Shape{24});
+  CHECK(shape(View(-1).setNumInputDims(2), {1, 2, 3}) == Shape{1, 6});
+  CHECK_ERROR(shape(View(5), {2, 3}), "(2, 3) does not fit the shape (5)");
+  const ModulePtr guessing = build(R"({"type":"Reshape","size":[6],"guessBatch":true})");
+  CHECK(guessing->forward(random({2, 3})).sizes() == Shape{6});
+  CHECK(guessing->forward(random({1, 6})).sizes() == Shape{1, 6});
+  CHECK(shape(Squeeze(), {1, 2, 1}) == Shape{2});
+  CHECK(shape(Squeeze(Squeeze::kEveryDim, 2), {1, 2, 1}) == Shape{1, 2});
+  CHECK(shape(Unsqueeze(0, 1), {4, 2}) == Shape{4, 1, 2});
+  CHECK(shape(Replicate(5, 0, 1), {4, 2}) == Shape{4, 5, 2});
+  CHECK(shape(Max(0, 2), {2, 3}) == Shape{3});
+  CHECK(shape(Max(0, 2), {4, 2, 3}) == Shape{4, 3});
+}
+
+TEST_CASE("interpolation and InstanceNorm refuse what they cannot do") {
+  CHECK_ERROR(UpsampleTo({4, 4}, "area"), "\"area\"");
+  CHECK_ERROR(UpsampleTo({4}, "bilinear"), "2 dimensions");
+  CHECK_ERROR(UpsampleTo({4, 4}, "nearest", true), "alignCorners");
+  CHECK_ERROR(UpsampleBy({2, kNaN}), "positive");
+  CHECK_ERROR(UpsampleBy({2}).forward(random({1, 1, 2, 2})), "(1, 1, 2, 2)");
+  CHECK_ERROR(UpsampleBy({0.1, 1e300}).forward(random({1, 2, 2})), "would become 0");
+  CHECK_ERROR(UpsampleTo({1LL << 40}).forward(random({2, 2})), "limit");
+  CHECK_ERROR(InstanceNorm(2).forward(random({3, 2, 1, 1})), "more than one value");
+  CHECK_ERROR(InstanceNorm(2).forward(random({3, 2})), "(batch, 2, ...)", "(3, 2)");
+}
+
+TEST_SUITE_END();
