@@ -53,15 +53,18 @@ TEST_CASE("LoRA starts as the network was, computes W + scale B A, and trains on
 
   const TensorMap state = net.snapshot(), gradients = net.gradDict();
   for (const auto& [path, whole] : plain.gradDict()) {
-    INFO(path);
+    const std::string name = path;
+    INFO(name);
     CHECK(norm(gradients.at(path)).item() == 0);
     if (whole.dim() != 2) continue;
     CHECK_CLOSE(gradients.at(path + "_lora.A"), 1.5 * matmul(state.at(path + "_lora.B").t(), whole));
     CHECK_CLOSE(gradients.at(path + "_lora.B"), 1.5 * matmul(whole, state.at(path + "_lora.A").t()));
   }
   optim::AdamW(net, {.learningRate = 0.1}).step();
-  for (const auto& [path, now] : net.stateDict())
-    CHECK_MESSAGE((norm(now - state.at(path)).item() > 0) == (path.find("_lora.") != std::string::npos), path);
+  for (const auto& entry : net.stateDict()) {
+    const bool changed = norm(entry.second - state.at(entry.first)).item() > 0;
+    CHECK_MESSAGE(changed == (entry.first.find("_lora.") != std::string::npos), entry.first);
+  }
 }
 
 TEST_CASE("LoRA beside trainable matrices passes the Jacobian checker, also with two on one layer") {

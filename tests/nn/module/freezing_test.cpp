@@ -39,8 +39,8 @@ TEST_CASE("a frozen network has no gradients in memory, passes gradients on, and
   const ModulePtr copy = net.clone();
   copy->to(DType::Float32);
   for (const ModulePtr& other : {copy, net.replica(), net.sharedClone()}) {
-    for (const auto& [path, gradient] : other->gradDict())
-      CHECK_MESSAGE(takesNoMemory(gradient) == !path.starts_with("1.out_proj"), path);
+    for (const auto& entry : other->gradDict())
+      CHECK_MESSAGE(takesNoMemory(entry.second) == !entry.first.starts_with("1.out_proj"), entry.first);
   }
 
   net.setTrainable(true);
