@@ -1,4 +1,4 @@
-// A bidirectional LLTM reads strips of one to eight digits from left to right. It is told only which digits a strip
+// Convolutions and a bidirectional LLTM read strips of one to eight digits. They are told only which digits a strip
 // has, and the CTC criterion works out where they are.
 #include "support/digits.h"
 #include "support/svg.h"
@@ -58,6 +58,25 @@ class Strips : public data::Dataset {
   data::Samples images_;
   std::vector<std::vector<Piece>> strips_;
 };
+
+/// Table{strips, lengths} gives the scores of each step, (steps, batch, classes).
+nn::Sequential reader(int64_t height, int64_t stateSize, int64_t layers, int64_t classes) {
+  const int64_t features = 2 * stateSize;
+  nn::Sequential columns{nn::Transpose({0, 1}), nn::Reshape(1, -1, height)};  // (batch, 1, width, height)
+  const auto add = [&](nn::SpatialConvolution convolution) {
+    const int64_t planes = convolution.nOutputPlane;
+    columns.add(std::move(convolution)).add(nn::SpatialBatchNormalization(planes)).add(nn::ReLU());
+  };
+  // Two convolutions halve the width and the height, so that a step's columns become one. The third sees a whole digit.
+  add(nn::SpatialConvolution(1, 16, 5, 5, 2, 2, 2));
+  add(nn::SpatialConvolution(16, 32, 5, 5, 2, 2, 2));
+  add(nn::SpatialConvolution(32, features, (height + 3) / 4, 5, 1, 1, 0, 2));
+  columns.add(nn::Select(3, 0)).add(nn::Transpose({0, 2})).add(nn::Transpose({1, 2}));  // (steps, batch, features)
+
+  return nn::Sequential{nn::ParallelTable{std::move(columns), nn::Identity()},
+                        nn::Residual{nn::SeqLLTM(features, stateSize, {.nLayers = layers, .bidirectional = true})},
+                        nn::Linear(features, classes)};
+}
 
 /// Batches are Table{(steps, batch, size), lengths}, with the target Table{labels, their counts}.
 data::LoaderOptions padded(int64_t batchSize, bool training) {
@@ -135,9 +154,7 @@ void train(int64_t stateSize, int64_t layers, examples::Digits& digits, examples
   const Strips strips(digits.train, /*passes*/ 2, Generator(1));
 
   // The class after the last digit's is the blank.
-  nn::Sequential net{
-      nn::SeqLLTM(kColumnsInStep * digits.height(), stateSize, {.nLayers = layers, .bidirectional = true}),
-      nn::Linear(2 * stateSize, digits.classes() + 1)};
+  nn::Sequential net = reader(digits.height(), stateSize, layers, digits.classes() + 1);
   nn::CTCCriterion criterion(/*blank*/ digits.classes());
   criterion.zeroInfinity = true;  // for images so narrow that a strip has too few steps
   net.setNeedsGradInput(false);
@@ -168,11 +185,11 @@ void train(int64_t stateSize, int64_t layers, examples::Digits& digits, examples
 
 int main(int argc, char** argv) {
   examples::CommandLine flags("Trains a bidirectional LLTM with CTC to read strips of one to eight digits.");
-  int64_t stateSize = 128;
-  int64_t layers = 2;
+  int64_t stateSize = 64;
+  int64_t layers = 1;
   flags.add("--state-size", stateSize, "Of each direction");
   flags.add("--layers", layers, "Of the LLTM");
   examples::Digits digits(flags);
-  examples::Run run(flags, /*epochs*/ 3, /*batch size*/ 32, /*learning rate*/ 0.003);
+  examples::Run run(flags, /*epochs*/ 2, /*batch size*/ 32, /*learning rate*/ 0.003);
   return flags.run(argc, argv, [&] { train(stateSize, layers, digits, run); });
 }
