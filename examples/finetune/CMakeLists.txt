@@ -7,7 +7,8 @@ if(NOT WICK_STB_INCLUDE OR NOT WICK_STB_LIBRARY OR NOT WICK_EXIF_INCLUDE OR NOT 
   return()
 endif()
 
-add_executable(finetune finetune.cpp images.cpp resnet.cpp)
+add_executable(finetune classifier.cpp finetune.cpp images.cpp resnet.cpp)
 wick_configure(finetune)
 target_include_directories(finetune SYSTEM PRIVATE "${WICK_STB_INCLUDE}" "${WICK_EXIF_INCLUDE}")
-target_link_libraries(finetune PRIVATE wick_example_support "${WICK_STB_LIBRARY}" "${WICK_EXIF_LIBRARY}")
+target_compile_definitions(finetune PRIVATE WICK_ONNX=$<BOOL:${WICK_ONNX}>)
+target_link_libraries(finetune PRIVATE wick_example_support $<$<BOOL:${WICK_ONNX}>:wick::onnx> "${WICK_STB_LIBRARY}" "${WICK_EXIF_LIBRARY}")

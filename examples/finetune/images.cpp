@@ -17,6 +17,7 @@ using namespace wick;
 namespace fs = std::filesystem;
 
 // The settings that timm publishes with resnet18.a1_in1k: the shorter side becomes 235, and the middle 224 are kept.
+// Other sizes keep that proportion.
 constexpr int64_t kSide = 224;
 constexpr int64_t kShorterSide = 235;
 constexpr int64_t kMostPixels = int64_t{1} << 27;
@@ -64,13 +65,13 @@ double cubic(double distance) {
   return d < 1 ? (1.5 * d - 2.5) * d * d + 1 : d < 2 ? ((2.5 - 0.5 * d) * d - 4) * d + 2 : 0;
 }
 
-/// The middle kSide slices of `dim`, after scaling it to `size`. In shrinking, the filter widens so as not to alias.
-Tensor scaledMiddle(const Tensor& x, int64_t dim, int64_t size) {
+/// The middle `side` slices of `dim`, after scaling it to `size`. In shrinking, the filter widens so as not to alias.
+Tensor scaledMiddle(const Tensor& x, int64_t dim, int64_t size, int64_t side) {
   const double step = static_cast<double>(x.size(dim)) / static_cast<double>(size);
   const double width = std::max(step, 1.0);
-  const double margin = std::nearbyint(static_cast<double>(size - kSide) / 2);
+  const double margin = std::nearbyint(static_cast<double>(size - side) / 2);
   std::vector<kernels::ResampleTerm> terms;
-  for (int64_t to = 0; to < kSide; ++to) {
+  for (int64_t to = 0; to < side; ++to) {
     const double centre = (margin + static_cast<double>(to) + 0.5) * step - 0.5;
     const size_t first = terms.size();
     double total = 0;
@@ -81,7 +82,7 @@ Tensor scaledMiddle(const Tensor& x, int64_t dim, int64_t size) {
     }
     for (size_t i = first; i < terms.size(); ++i) terms[i].weight /= total;
   }
-  return clamp(kernels::resample(x, dim, kSide, terms), 0, 255);
+  return clamp(kernels::resample(x, dim, side, terms), 0, 255);
 }
 
 bool isHidden(const fs::path& path) {
@@ -109,12 +110,16 @@ std::vector<fs::path> imagesUnder(const fs::path& folder) {
 
 }  // namespace
 
-Tensor loadImage(const fs::path& path) {
+Tensor loadImage(const fs::path& path, const ImageFormat& format) {
   Tensor x = upright(decode(path), orientationOf(path)).to(DType::Float32);
   if (x.size(0) == 4) x = 255 - (255 - x.narrow(0, 0, 3)) * (x[3] / 255);  // on white
-  const int64_t shorter = std::min(x.size(1), x.size(2));
-  for (const int64_t dim : {2, 1}) x = scaledMiddle(x, dim, x.size(dim) * kShorterSide / shorter);
-  return (x / 255 - fromData({0.485F, 0.456F, 0.406F}, {3, 1, 1})) / fromData({0.229F, 0.224F, 0.225F}, {3, 1, 1});
+  const Shape sides{format.planes, format.height, format.width};
+  const int64_t tighter = x.size(1) * sides[2] < x.size(2) * sides[1] ? 1 : 2;
+  const int64_t before = x.size(tighter), after = sides[tighter] * kShorterSide / kSide;
+  for (const int64_t dim : {2, 1}) x = scaledMiddle(x, dim, x.size(dim) * after / before, sides[dim]);
+  if (format.planes == 1) x = sum(x * fromData({0.299F, 0.587F, 0.114F}, {3, 1, 1}), 0, true);
+  x = format.bytes ? (x + 0.5).to(DType::UInt8) : (x / 255 - format.mean) / format.deviation;
+  return format.planesLast ? x.permute({1, 2, 0}) : x;
 }
 
 ImageFolder::ImageFolder(const fs::path& folder) {

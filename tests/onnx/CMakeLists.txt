@@ -19,3 +19,5 @@ if(WICK_BUILD_COMMAND AND WICK_BUILD_EXAMPLES)
   set_tests_properties(onnx-examples PROPERTIES
     SKIP_RETURN_CODE 77 ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/command")
 endif()
+
+add_subdirectory(import)

@@ -4,6 +4,8 @@
 
 #include <wick/detail/message.h>
 
+#include <algorithm>
+#include <cstring>
 #include <set>
 
 using namespace test;
@@ -92,6 +94,28 @@ ModulePtr disturbed(ModulePtr module) {
   return module;
 }
 
+/// wick must read the file too, and find the same results.
+void checkImport(const std::string& path, const TensorMap& tensors, const std::string& title) try {
+  const ModulePtr imported = importOnnx(path);
+  for (const std::string run : {"first.", "second."}) {
+    Table inputs;
+    for (const OnnxInput& input : onnxInputs(*imported)) inputs.push_back(tensors.at(run + input.name));
+    const Value result = imported->predict(inputs.size() == 1 ? inputs[0] : Value(inputs));
+    // The outputs are in the order of their numbers, which is not that of their names.
+    std::vector<std::pair<std::string, Tensor>> expected;
+    for (const auto& entry : tensors) {
+      if (entry.first.starts_with(run + "output")) expected.emplace_back(entry);
+    }
+    std::sort(expected.begin(), expected.end(),
+              [](const auto& a, const auto& b) { return strverscmp(a.first.c_str(), b.first.c_str()) < 0; });
+    REQUIRE(expected.size() == (result.isTable() ? result.size() : 1));
+    for (size_t i = 0; i < expected.size(); ++i)
+      CHECK_MESSAGE(mismatch(result.isTable() ? result[i] : result, expected[i].second, 1e-4, 1) == "", title);
+  }
+} catch (const Error& error) {
+  FAIL_CHECK(title << ": " << std::string(error.what()));
+}
+
 void writeCase(Module& module, const Value& input, const OnnxOptions& options = {}) {
   static int count = 0;
   const char* folder = std::getenv("WICK_ONNX_CASES");
@@ -112,6 +136,7 @@ void writeCase(Module& module, const Value& input, const OnnxOptions& options = 
     });
     addNamed(freshPrediction(module, rounded), message(run, ".output"), tensors);
   }
+  checkImport(stem + ".onnx", tensors, title);
   saveTensors(tensors, stem + ".safetensors", {{"case", title}});
 }
 
@@ -231,6 +256,9 @@ TEST_CASE("lengths and masks reach the later layers of nested containers") {
   writeCase(Sequential{Sequential{SeqGRU(2, 4)}, Residual{Linear(4, 3), Bidirectional{SeqGRU(3, 2), SeqLSTM(3, 2)}},
                        LastStep()},
             Table{random({4, 3, 2}), tensor({4, 1, 2}, {}, DType::Int64)},
+            {{0, "time", 0}, {1, "batch", 0}, {0, "batch", 1}});
+  writeCase(Sequential{Sequential{LookupTable(5, 2)}, SeqGRU(2, 3), LastStep()},
+            Table{randint(0, 5, {4, 3}), tensor({4, 1, 2}, {}, DType::Int64)},
             {{0, "time", 0}, {1, "batch", 0}, {0, "batch", 1}});
   writeCase(Sequential{TransformerEncoderLayer(4, 2, 3), Residual{LayerNorm(4), MultiheadAttention(4, 2)}},
             Table{random({2, 3, 4}), tensor({0, 0, 1, 0, 1, 1}, {2, 3}, DType::Int64)}, {{0, "batch"}, {1, "time"}});

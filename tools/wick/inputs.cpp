@@ -1,6 +1,9 @@
 #include "inputs.h"
 
 #include <wick/detail/message.h>
+#if WICK_ONNX
+#include <wick/nn/onnx.h>
+#endif
 
 #include <algorithm>
 #include <charconv>
@@ -115,9 +118,43 @@ void nameTheBatch(nn::Module& model, InputShapes& shapes) {
   shapes[0].names[0] = "batch";  // the export says why it cannot be
 }
 
+/// The file says which sizes are free, unless the flag names some.
+InputShapes declaredShapes(const std::vector<DeclaredInput>& declared, const std::vector<std::string>& given) {
+  require(given.empty() || given.size() == declared.size(), "the model has ", declared.size(),
+          " inputs, so give --input-shape that many times");
+  InputShapes shapes;
+  for (size_t i = 0; i < declared.size(); ++i) {
+    const std::optional<InputShape>& own = declared[i].shape;
+    require(own || !given.empty(),
+            "the model does not say what shape its input has. Give --input-shape, such as 1,3,224,224.");
+    InputShape& shape = shapes.emplace_back(given.empty() ? *own : parseShape(given[i]));
+    if (own && shape.names == std::vector<std::string>(own->names.size())) shape.names = own->names;
+    require(shape.sizes.nElement() <= kLargestInput, "the input ", declared[i].name, " has more than ", kLargestInput,
+            " elements");
+  }
+  return shapes;
+}
+
 }  // namespace
 
+std::vector<DeclaredInput> declaredInputs([[maybe_unused]] const nn::Module& model) {
+  std::vector<DeclaredInput> inputs;
+#if WICK_ONNX
+  for (nn::OnnxInput& input : nn::onnxInputs(model)) {
+    for (int64_t d = 0; d < input.sizes.rank(); ++d) {
+      if (input.sizes[d] >= 0) continue;
+      input.sizes[d] = kFreeSize;
+      if (input.dimNames[d].empty()) input.dimNames[d] = d == 0 ? "batch" : message("size", d);
+    }
+    inputs.push_back({input.name, input.dtype, std::nullopt});
+    if (input.hasShape) inputs.back().shape = InputShape{input.sizes, input.dimNames};
+  }
+#endif
+  return inputs;
+}
+
 InputShapes inputShapesFor(nn::Module& model, const std::vector<std::string>& given) {
+  if (const auto declared = declaredInputs(model); !declared.empty()) return declaredShapes(declared, given);
   if (given.empty()) {
     const std::string implied = impliedShape(model.inputForm());
     InputShapes shapes;
@@ -156,14 +193,18 @@ std::string toText(const InputShapes& shapes) {
   return text;
 }
 
-// A model does not say which of its inputs are indices, so this tries each choice.
+// Unless a model says which of its inputs are indices, this tries each choice.
 nn::Value exampleFor(nn::Module& model, const InputShapes& shapes) {
   const size_t likeliest = model.inputForm().indices ? 1 : 0;
+  const std::vector<DeclaredInput> declared = declaredInputs(model);
   std::string firstRefusal;
-  for (size_t choice = 0; choice < size_t{1} << shapes.size(); ++choice) {
+  for (size_t choice = 0; choice < size_t{1} << (declared.empty() ? shapes.size() : 0); ++choice) {
     nn::Table inputs;
-    for (size_t i = 0; i < shapes.size(); ++i)
-      inputs.push_back(zeros(shapes[i].sizes, ((choice ^ likeliest) >> i & 1) != 0 ? DType::Int64 : dtypeOf(model)));
+    for (size_t i = 0; i < shapes.size(); ++i) {
+      const DType guess = declared.empty() && ((choice ^ likeliest) >> i & 1) != 0 ? DType::Int64 : dtypeOf(model);
+      inputs.push_back(
+          zeros(shapes[i].sizes, declared.empty() || isFloating(declared[i].dtype) ? guess : declared[i].dtype));
+    }
     nn::Value example = shapes.size() == 1 ? inputs[0] : nn::Value(inputs);
     model.clearState();
     try {

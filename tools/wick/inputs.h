@@ -3,6 +3,8 @@
 
 #include <wick/nn.h>
 
+#include <optional>
+
 namespace command {
 
 /// The shape of one input.
@@ -12,8 +14,17 @@ struct InputShape {
 };
 using InputShapes = std::vector<InputShape>;
 
-/// Reads --input-shape. Without one, it is what the model's first layer takes. Where none of its sizes is named, the
-/// batch's is, and a batch dimension is put in front if the model needs one.
+/// What an ONNX file says about an input.
+struct DeclaredInput {
+  std::string name;
+  wick::DType dtype;
+  std::optional<InputShape> shape;
+};
+/// None for a model that was not imported from ONNX.
+std::vector<DeclaredInput> declaredInputs(const wick::nn::Module& model);
+
+/// Reads --input-shape. Without one, it is what the model declares, or what its first layer takes. Where none of its
+/// sizes is named, the batch's is, and a batch dimension is put in front if the model needs one.
 InputShapes inputShapesFor(wick::nn::Module& model, const std::vector<std::string>& given);
 /// "(batch, 784)".
 std::string toText(const InputShapes& shapes);

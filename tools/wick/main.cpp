@@ -5,7 +5,7 @@ int main(int argc, char** argv) {
   command::Arguments arguments;
   examples::CommandLine flags("Shows, runs and converts models.");
   flags.addVersion("wick " WICK_VERSION);
-  const std::string modelHelp = "A .safetensors file that wick saved, or a Torch7 .t7 file";
+  const std::string modelHelp = "A .safetensors file that wick saved, an .onnx file, or a Torch7 .t7 file";
   const std::string shapeHelp = "Such as 1,3,224,224, or time,batch,64 to name the free sizes; once for each input";
 
   flags.addCommand("info", "Prints the version, and what wick runs on here", command::info);

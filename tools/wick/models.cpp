@@ -42,7 +42,21 @@ void reportSkipped(const Metadata& metadata) {
   }
 }
 
+bool isOnnx(const std::string& path) {
+  const detail::Format format = detail::readingFile(path, [&] { return detail::formatOf(path); });
+  return format == detail::Format::Onnx || (format == detail::Format::Unknown && extensionOf(path) == ".onnx");
+}
+
+nn::ModulePtr importModel(const std::string& path) {
+#if WICK_ONNX
+  return nn::importOnnx(path);
+#else
+  fail("cannot read ", path, ": this wick was built without ONNX. Build it with -DWICK_ONNX=ON.");
+#endif
+}
+
 TensorMap readTensors(const std::string& path) {
+  if (isOnnx(path)) return importModel(path)->stateDict();
   Metadata metadata;
   TensorMap tensors = loadTensors(path, metadata);
   reportSkipped(metadata);
@@ -52,9 +66,14 @@ TensorMap readTensors(const std::string& path) {
 /// Reads no more of the file than it must, so the weights may be larger than the memory.
 void listTensors(const std::string& path) {
   Metadata metadata;
-  for (const auto& [name, stored] : detail::readingFile(path, [&] { return detail::openTensors(path, metadata); })) {
-    std::cout << printable(name) << "  " << stored.dtype << ' ' << stored.sizes << '\n';
+  detail::StoredTensors tensors;
+  if (isOnnx(path)) {
+    for (const auto& [name, x] : readTensors(path)) tensors[name] = {x.sizes(), x.dtype(), {}};
+  } else {
+    tensors = detail::readingFile(path, [&] { return detail::openTensors(path, metadata); });
   }
+  for (const auto& [name, stored] : tensors)
+    std::cout << printable(name) << "  " << stored.dtype << ' ' << stored.sizes << '\n';
   reportSkipped(metadata);
 }
 
@@ -68,6 +87,7 @@ bool hasTensors(const std::string& path) {
 }
 
 nn::ModulePtr loadModel(const std::string& path) {
+  if (std::filesystem::is_regular_file(path) && isOnnx(path)) return importModel(path);
   try {
     return nn::load(path);
   } catch (const Error& error) {
@@ -82,8 +102,9 @@ nn::ModulePtr loadToCompute(const std::string& path) {
   return model;
 }
 
-/// A tensor, or those of an archive as a table in the order of their names, with "arr_2" before "arr_10".
-nn::Value loadInput(const std::string& path) {
+/// A tensor, or those of an archive as a table. If they have the names of the model's inputs, they take those places.
+/// Otherwise they come in the order of their names, with "arr_2" before "arr_10".
+nn::Value loadInput(const std::string& path, const std::vector<DeclaredInput>& declared) {
   const TensorMap tensors = readTensors(path);
   require(!tensors.empty(), path, " has no tensors");
   std::vector<std::pair<std::string, Tensor>> ordered(tensors.begin(), tensors.end());
@@ -93,8 +114,15 @@ nn::Value loadInput(const std::string& path) {
   };
   std::stable_sort(ordered.begin(), ordered.end(),
                    [&](const auto& a, const auto& b) { return keyOf(a.first) < keyOf(b.first); });
+  const auto isGiven = [&](const DeclaredInput& input) { return tensors.contains(input.name); };
+  const bool byName = declared.size() > 1 && std::any_of(declared.begin(), declared.end(), isGiven);
   nn::Table table;
-  for (const auto& named : ordered) table.push_back(named.second);
+  for (size_t i = 0; i < (byName ? declared.size() : ordered.size()); ++i) {
+    require(!byName || isGiven(declared[i]), path, " has no tensor for the input ", byName ? declared[i].name : "");
+    const Tensor x = byName ? tensors.at(declared[i].name) : ordered[i].second;
+    const bool mustFloat = i < declared.size() && isFloating(declared[i].dtype) && !isFloating(x.dtype());
+    table.push_back(mustFloat ? x.to(declared[i].dtype) : x);
+  }
   return table.size() == 1 ? table[0] : nn::Value(table);
 }
 
@@ -102,7 +130,8 @@ nn::Value loadInput(const std::string& path) {
 nn::Value predict(nn::Module& model, const nn::Value& input) {
   const Tensor first = input.isTable() ? input[0] : input;
   const DType dtype = dtypeOf(model, first.dtype() == DType::Float64 ? DType::Float64 : DType::Float32);
-  const bool looksUp = !model.findModules("LookupTable").empty() || !model.findModules("OneHot").empty();
+  const bool looksUp = !declaredInputs(model).empty() || !model.findModules("LookupTable").empty() ||
+                       !model.findModules("OneHot").empty();
   if (input.isTable()) return model.predict(input.to(dtype));
   return model.predict(looksUp && !isFloating(first.dtype()) ? first : first.to(dtype));
 }
@@ -159,7 +188,8 @@ void run(const Arguments& arguments) {
   const Device device = Device::parse(arguments.device);
   const nn::ModulePtr model = loadToCompute(arguments.model);
   model->to(device);
-  const nn::Value output = predict(*model, loadInput(arguments.input).to(device)).to(Device::cpu());
+  const nn::Value output =
+      predict(*model, loadInput(arguments.input, declaredInputs(*model)).to(device)).to(Device::cpu());
 
   if (arguments.output.empty()) {
     std::cout << output << '\n';

@@ -10,7 +10,7 @@ auto Rules::find(const Module& layer) const -> Rule {
 const Rules& builtInRules() {
   static const Rules all = [] {
     Rules rules;
-    for (const auto add : {addActivationRules, addAttentionRules, addContainerRules, addDenseRules,
+    for (const auto add : {addActivationRules, addAttentionRules, addContainerRules, addDenseRules, addImportedRules,
                            addNormalizationRules, addSequenceRules, addShapeRules, addSpatialRules, addTableRules}) {
       add(rules);
     }

@@ -48,6 +48,7 @@ void addActivationRules(Rules& rules);
 void addAttentionRules(Rules& rules);
 void addContainerRules(Rules& rules);
 void addDenseRules(Rules& rules);
+void addImportedRules(Rules& rules);
 void addNormalizationRules(Rules& rules);
 void addSequenceRules(Rules& rules);
 void addShapeRules(Rules& rules);

@@ -1,4 +1,5 @@
 // The list of wick's own modules and criteria. The tests walk it.
+#include "import/graph/imported_graph.h"
 #include "module/registry.h"
 
 #include <wick/nn/activations.h>
@@ -247,6 +248,7 @@ void addBuiltIns(Registry<Criterion>& criteria) {
 void addLaterBuiltIns(Registry<Module>& modules) {
   addLater<Hardsigmoid>(modules, "Hardsigmoid");
   addLater<Hardswish>(modules, "Hardswish");
+  addLater<ImportedGraph>(modules, "ImportedGraph");
   addLater<InstanceNorm>(modules, "InstanceNorm");
   addLater<LearnedPositions>(modules, "LearnedPositions");
   addLater<Mish>(modules, "Mish");

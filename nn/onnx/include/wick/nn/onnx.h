@@ -1,4 +1,4 @@
-// The export to ONNX. Link to wick::onnx.
+// The import from ONNX, and the export to it. Link to wick::onnx.
 #pragma once
 
 #include <wick/nn/module.h>
@@ -47,5 +47,22 @@ struct OnnxOptions {
 /// changed. An Error lists every layer that cannot be exported, and leaves what was at `path` untouched.
 WICK_EXPORT void exportOnnx(const Module& module, const Value& example, const std::filesystem::path& path,
                             const OnnxOptions& options = {});
+
+/// Reads a model as a module that can be trained, on the CPU and in evaluation mode. Its parameters and buffers have
+/// their names in the file. Several inputs or outputs are a Table, in the file's order. An Error lists everything in
+/// the file that is not supported.
+WICK_EXPORT ModulePtr importOnnx(const std::filesystem::path& path);
+
+/// What a file says about one of its inputs.
+struct OnnxInput {
+  std::string name;
+  DType dtype;
+  bool hasShape;
+  Shape sizes;                        ///< -1 for a free one
+  std::vector<std::string> dimNames;  ///< one for each size; it is empty if the file gives none
+};
+
+/// The inputs of a module that `importOnnx` gave, even after `save` and `load`. Any other module has none.
+WICK_EXPORT std::vector<OnnxInput> onnxInputs(const Module& module);
 
 }  // namespace wick::nn
