@@ -10,7 +10,7 @@ weight, bias, gain = learned(3, 4), learned(3), learned(3)
 
 def attend_and_flatten(x: Tensor) -> Tensor:
     h = torch.nn.functional.linear(x, weight, bias)
-    return (torch.softmax(h @ h.transpose(1, 2) * 0.5, -1) @ h * gain).flatten(1)
+    return (torch.softmax(h @ h.transpose(1, 2) * 0.5, -1) @ h + gain).flatten(1)
 
 
 program = [
@@ -21,7 +21,7 @@ program = [
         ["Layer", "fc", [0], [3], []],
         ["Transpose", "", [3], [4], [["perm", [0, 2, 1]]]],
         ["Attention", "attention", [3, 4, 3], [5], [["scale", 0.5]]],
-        ["Mul", "", [5, 1], [6], []],
+        ["Add", "", [5, 1], [6], []],
         ["Shape", "", [0], [7], [["end", 1]]],
         ["Concat", "", [7, 2], [8], [["axis", 0]]],
         ["Reshape", "", [6, 8], [9], [["allowzero", 1]]],
