@@ -74,7 +74,7 @@ nn::ModulePtr writerFrom(nn::Sequential& net, const Settings& settings) {
   const Tensor& learned = net.get<nn::CAdd>(1).bias;
   positions->to(learned.device());
   positions->weight.copy(learned);
-  const nn::ModulePtr writer = net.sharedClone();
+  nn::ModulePtr writer = net.sharedClone();
   writer->replace([&](const nn::ModulePtr& layer) { return layer->typeName() == "CAdd" ? positions : layer; });
   nn::rememberAll(*writer);
   return writer;

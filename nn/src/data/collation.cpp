@@ -62,7 +62,7 @@ nn::Value paddedSamples(const nn::Tensors& samples, int64_t count, const BatchPa
   Shape sizes = arranged(first).sizes();
   sizes[timeDim] = longest;
   sizes.insert(batchDim, count);
-  const Tensor batch = full(sizes, padding.value, first.dtype(), first.device());
+  Tensor batch = full(sizes, padding.value, first.dtype(), first.device());
   for (int64_t i = 0; i < count; ++i)
     batch.select(batchDim, i).narrow(timeDim, 0, samples[i].size(dim)).copy(arranged(samples[i]));
 

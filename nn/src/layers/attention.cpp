@@ -243,7 +243,7 @@ Value MultiheadAttention::updateOutput(const Value& input) {
   }
   if (cache.keys.defined()) s.operands = {s.operands.query, cache.keys, cache.values};
   s.attended = kernels::attend(s.operands, s.options(causal, isTraining() ? dropout : 0), generator());
-  const Value output = out_proj.forward(s.attended.output.transpose(1, 2).reshape(in.query.sizes()));
+  Value output = out_proj.forward(s.attended.output.transpose(1, 2).reshape(in.query.sizes()));
   cache_ = remember_ ? std::move(cache) : detail::KeyValueCache();
   saved_ = s.toValue();
   return output;

@@ -35,7 +35,7 @@ struct Assembly : Layer<Assembly, Identity> {
 };
 
 /// Its option is not one that a description can set.
-struct Forgetful : Layer<Forgetful, Identity> {
+struct HidesItsOption : Layer<HidesItsOption, Identity> {
   void declare(Fields& f) {
     int copy = level;
     f.option("level", copy);
@@ -142,11 +142,11 @@ TEST_CASE("a changed child of a user's layer reads back the same") {
 }
 
 TEST_CASE("a model that would not load is refused at the save, but its checkpoint resumes") {
-  registerModule<Forgetful>("Forgetful");
+  registerModule<HidesItsOption>("HidesItsOption");
   const TemporaryFolder folder;
-  Sequential net{Tanh(), Forgetful()};
-  net.get<Forgetful>(1).level = 2;
-  CHECK_ERROR(save(net, folder / "net"), "would not load", "Sequential > 1 Forgetful", "\"level\"");
+  Sequential net{Tanh(), HidesItsOption()};
+  net.get<HidesItsOption>(1).level = 2;
+  CHECK_ERROR(save(net, folder / "net"), "would not load", "Sequential > 1 HidesItsOption", "\"level\"");
   Dropout dropout;
   dropout.p = 2;
   CHECK_ERROR(save(dropout, folder / "net"), "would not load", "Dropout", "2");

@@ -65,7 +65,8 @@ inline TensorMap takeGradients(nn::Module& module) {
 inline std::string gradientMismatch(nn::Module& module, const TensorMap& expected) {
   std::string found;
   for (const auto& [path, gradient] : module.gradDict()) {
-    if (const std::string one = mismatch(gradient, expected.at(path)); !one.empty()) found += path + ": " + one + "\n";
+    if (const std::string one = mismatch(gradient, expected.at(path)); !one.empty())
+      found.append(path).append(": " + one + "\n");
   }
   return found;
 }

@@ -13,6 +13,7 @@ namespace {
 /// t / base^(2i / size) for each step t of `sequence`, and these numbers i.
 Name anglesOf(const Step& s, const Name& sequence, const std::vector<int64_t>& pairs, int64_t size, double base) {
   std::vector<double> rates;
+  rates.reserve(pairs.size());
   for (const int64_t i : pairs)
     rates.push_back(std::pow(base, -2.0 * static_cast<double>(i) / static_cast<double>(size)));
   const Name steps = s.unsqueeze(s.cast(s.positions(sequence, 1), DType::Float32), {1});

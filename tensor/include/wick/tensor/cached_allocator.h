@@ -18,7 +18,7 @@ struct CachedAllocator {
   template <class Other>
   CachedAllocator(const CachedAllocator<Other>& /*other*/) {}
 
-  T* allocate(size_t count) { return static_cast<T*>(allocateCached(count * sizeof(T))); }
+  T* allocate(size_t count) { return static_cast<T*>(allocateCached(count * sizeof(T))); }  // NOLINT: any T will do
   void deallocate(T* data, size_t /*count*/) noexcept { freeCached(data); }
   friend bool operator==(CachedAllocator, CachedAllocator) = default;
 };
