@@ -114,7 +114,7 @@ std::string picture(const Strips& strips, const std::vector<Labels>& readings, i
   std::vector<std::string> captions;
   const auto caption = [&](const Labels& labels) {
     std::string text;
-    for (const int64_t label : labels) text += (text.empty() ? "" : " ") + std::to_string(label);
+    for (const int64_t label : labels) text.append(text.empty() ? 0 : 1, ' ').append(std::to_string(label));
     captions.push_back(text);
     return std::find(captions.begin(), captions.end(), text) - captions.begin();
   };

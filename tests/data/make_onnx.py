@@ -67,14 +67,9 @@ def strip(path: Path) -> None:
     """Takes out the stack traces and the shapes of inner values, which are most of the file."""
     model = onnx.load(path)
     del model.graph.value_info[:]
-    for part in (
-        model,
-        model.graph,
-        *model.graph.node,
-        *model.graph.initializer,
-        *model.graph.input,
-        *model.graph.output,
-    ):
+    graph = model.graph
+    parts: list[Any] = [model, graph, *graph.node, *graph.initializer, *graph.input, *graph.output]
+    for part in parts:
         part.ClearField("metadata_props")
         part.ClearField("doc_string")
     onnx.save(model, path)
