@@ -1,6 +1,6 @@
-#include <wick/detail/message.h>
+#include "tape/operation.h"
+
 #include <wick/tape/distributions.h>
-#include <wick/tape/operations.h>
 #include <wick/tensor.h>
 
 #include <cmath>
@@ -23,7 +23,10 @@ Tensor noiseFor(const Normal& normal, Generator& generator, int64_t draws = 0) {
 }
 
 /// log(1 - tanh(u)²), which stays finite where the tanh rounds to 1.
-Var logSlopeOfTanh(const Var& u) { return 2 * (std::numbers::ln2 - u - softPlus(-2 * u)); }
+Var logSlopeOfTanh(const Var& u) {
+  return record(2 * (std::numbers::ln2 - u.value() - softPlus(-2 * u.value())), {&u}, Keep::Operands,
+                [](const Step& s) { return s.dy * -2 * tanh(s.x()); });
+}
 
 /// `weight * x`, where 0 times infinity is 0.
 Var timesFinite(const Var& weight, const Var& x) {
@@ -62,7 +65,7 @@ Var TanhNormal::rsample(Generator& generator) const { return tanh(normal.rsample
 TanhNormal::Draw TanhNormal::rsampleWithLogProbability(Generator& generator) const {
   const Tensor noise = noiseFor(normal, generator);
   const Var u = normal.mean + normal.deviation * noise;
-  return {tanh(u), (-0.5 * noise * noise - kLogSqrtOfTwoPi) - log(normal.deviation) - logSlopeOfTanh(u)};
+  return {tanh(u), (-0.5 * noise * noise - kLogSqrtOfTwoPi) - (log(normal.deviation) + logSlopeOfTanh(u))};
 }
 
 Var TanhNormal::logProbability(const Var& x) const {

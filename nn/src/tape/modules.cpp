@@ -25,7 +25,7 @@ class OnlyAskedParameters {
       Core& core = coreOf(module);
       size_t asked = 0;
       size_t all = 0;
-      for (const Slot& slot : slotsOf(module)) {
+      for (const Slot& slot : core.slots) {
         all += slot.isParameter() ? 1 : 0;
         asked += slot.isParameter() && goal.asksFor(slot, true) ? 1 : 0;
       }
@@ -89,7 +89,7 @@ struct ModuleNode final : Node {
     const Module& root = livingModule(*core);
     forEachModule(root, [&](Module& module) {
       if (paths.empty()) {
-        for (const Slot& slot : slotsOf(module)) {
+        for (const Slot& slot : coreOf(module).slots) {  // the pass has bound them
           if (slot.isParameter()) visit(module, slot);
         }
         return;
@@ -102,7 +102,6 @@ struct ModuleNode final : Node {
   }
 
   bool usesParameterOf(const Goal& goal) const override {
-    if (goal.allParameters && paths.empty()) return hasTrainableParameters(livingModule(*core));
     bool any = false;
     forEachUsedParameter(
         [&](Module& module, const Slot& slot) { any = any || goal.asksFor(slot, module.isTrainable()); });

@@ -111,7 +111,7 @@ void Tape::backward(const Var& loss, Module& module, const BackwardOptions& opti
   detail::Goal goal{.keeps = options.keep};
   goal.parameters.reserve(kUsualCount);
   forEachModule(module, [&](Module& part) {
-    for (const Slot& slot : slotsOf(part)) {
+    for (const Slot& slot : coreOf(part).slots) {  // all that the tape has used are bound
       if (slot.isParameter()) goal.parameters.push_back(slot.gradient.get());
     }
   });
