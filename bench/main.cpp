@@ -29,6 +29,17 @@ double medianMicroseconds(const std::function<void()>& step, wick::Device device
   return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2 * 1e6;
 }
 
+/// The median of the ratios of their times. They take turns, so that a change in the machine's speed meets both.
+double medianRatio(const bench::Step& step, const bench::Step& base, wick::Device device, double seconds) {
+  std::vector<double> ratios;
+  for (const double end = now() + seconds; ratios.empty() || now() < end;) {
+    const double microseconds = medianMicroseconds(step.run, device, 0);
+    ratios.push_back(microseconds / medianMicroseconds(base.run, device, 0));
+  }
+  std::sort(ratios.begin(), ratios.end());
+  return ratios[ratios.size() / 2];
+}
+
 void printDetails(const bench::Step& step, double microseconds, wick::Device device) {
   const wick::MemoryUse memory = wick::memoryUse(device);
   const double sgemm = 2e-3 * std::pow(bench::kSgemmSide, 3) / medianMicroseconds(bench::largeSgemm(), {}, 0);
@@ -61,7 +72,7 @@ int main(int argc, char** argv) {
   flags.add("--device", deviceName, "cpu, cuda or cuda:N");
   flags.add("--batch-factor", settings.batchFactor, "Multiplies the batch");
   flags.add("--time-factor", settings.timeFactor, "Multiplies the sequence length of lltm and lstm");
-  flags.add("--tape", settings.tape, "Run the passes of the training workloads through a tape");
+  flags.add("--tape", settings.tape, "Run the passes of the training workloads through a tape, and compare");
   flags.add("--details", details, "Also print the tensors' MB, GFLOP/s, and that of a large SGEMM on one thread");
   return flags.run(argc, argv, [&] {
     wick::setNumThreads(static_cast<int>(threads));
@@ -69,9 +80,16 @@ int main(int argc, char** argv) {
     for (const std::string& name : names.empty() ? all : names) {
       wick::manualSeed(0);
       wick::emptyCache();
-      const bench::Step step = workloads[std::find(all.begin(), all.end(), name) - all.begin()].prepare(settings);
+      const bench::Workload& workload = workloads[std::find(all.begin(), all.end(), name) - all.begin()];
+      const bench::Step step = workload.prepare(settings);
       const double microseconds = medianMicroseconds(step.run, device, seconds);
       std::cout << name << ' ' << examples::fixed(microseconds, 1);
+      if (settings.tape) {
+        bench::Settings plain = settings;
+        plain.tape = false;
+        std::cout << "  " << examples::fixed(medianRatio(step, workload.prepare(plain), device, seconds), 3)
+                  << " times the plain step";
+      }
       if (details) printDetails(step, microseconds, device);
       std::cout << std::endl;
     }
