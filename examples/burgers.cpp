@@ -20,11 +20,13 @@ constexpr double kPi = std::numbers::pi;
 constexpr double kViscosity = 0.01 / kPi;
 constexpr int64_t kPlaces = 256, kTimes = 100;  // of the grid on which the error is measured
 
-/// u at `points`, which are (count, 2): x and t. Whatever the network gives, u has the right start and ends.
+/// u at `points`, which are (count, 2): x and t. Whatever the network gives, u has the right start and ends, and
+/// is odd in x as the problem is.
 Var solution(nn::Tape& tape, nn::Module& net, const Var& points) {
   const Var x = points.select(1, 0);
   const Var t = points.select(1, 1);
-  return t * (1 - x * x) * tape(net, points).squeeze(1) - sin(kPi * x);
+  const Var odd = tape(net, points) - tape(net, stack({-x, t}, 1));
+  return t * (1 - x * x) * odd.squeeze(1) - sin(kPi * x);
 }
 
 Var residual(nn::Tape& tape, nn::Module& net, const Tensor& at) {
