@@ -58,7 +58,7 @@ void checkTree(const Module& root) {
   coreOf(root).checkedEdit = edit;
 }
 
-Run runOf(const SavedPass& pass) { return pass.defined() ? SavedTree::of(pass).records[0].second.run : Run(); }
+Run runOf(const SavedPass& pass) { return pass.defined() ? SavedTree::of(pass).records[0].pass.run : Run(); }
 
 /// Makes room for a new pass. One that another network ran is set aside, since that network may go back through it.
 PassRecord& beginPass(const Module& module, Run run) {

@@ -5,19 +5,40 @@
 
 namespace wick::nn {
 
+namespace {
+
+/// All but the outputs. Tensors are large handles, so swapping the whole records would take several times as long.
+void swapAllButOutputs(PassRecord& a, PassRecord& b) {
+  auto& [run, input, output, side, substitutes, trace, withReLU, fusedAway, outputReleased] = a;  // names every member
+  std::swap(run, b.run);
+  std::swap(input, b.input);
+  std::swap(side, b.side);
+  substitutes.swap(b.substitutes);
+  trace.swap(b.trace);
+  std::swap(withReLU, b.withReLU);
+  std::swap(fusedAway, b.fusedAway);
+}
+
+}  // namespace
+
 SavedPass SavedTree::take(const Module& module) {
   SavedPass pass;
   pass.tree_ = std::allocate_shared<SavedTree>(wick::detail::CachedAllocator<SavedTree>());
   SavedTree& tree = *pass.tree_;
   tree.root = ModuleAccess::corePointer(module);
-  forEachModule(module, [&](Module& part) {
-    PassRecord& own = coreOf(part).pass;
-    const PassRecord& taken = tree.records.emplace_back(&coreOf(part), std::exchange(own, {})).second;
-    tree.scratch.swap(part);
+  constexpr size_t kUsualCount = 32;
+  CachedVector<Core*> cores;
+  cores.reserve(kUsualCount);
+  forEachModule(module, [&](Module& part) { cores.push_back(&coreOf(part)); });
+  tree.records.reserve(cores.size());
+  for (Core* core : cores) {
+    Record& taken = tree.records.emplace_back(core);
+    swapAllButOutputs(taken.pass, core->pass);
     // `output()` goes on giving the latest result.
-    own.output = taken.output;
-    own.outputReleased = taken.outputReleased;
-  });
+    taken.pass.output = core->pass.output;
+    taken.pass.outputReleased = core->pass.outputReleased;
+    taken.hasScratch = tree.scratch.swap(*core->module);
+  }
   return pass;
 }
 
@@ -30,21 +51,23 @@ Module& SavedTree::module() const {
   require(root->module != nullptr, "the module of this SavedPass no longer exists");
   size_t count = 0;
   bool same = true;
-  forEachModule(*root->module, [&](Module& part) {
-    same = same && count < records.size() && records[count++].first == &coreOf(part);
-  });
+  forEachModule(*root->module,
+                [&](Module& part) { same = same && count < records.size() && records[count++].core == &coreOf(part); });
   if (!same || count != records.size())
     fail(root->module->label(), ": modules were added or replaced after this pass. Run forward again.");
   return *root->module;
 }
 
 void SavedTree::swap() {
-  auto record = records.begin();
   scratch.rewind();
-  forEachModule(*root->module, [&](Module& part) {
-    std::swap(coreOf(part).pass, (record++)->second);
-    scratch.swap(part);
-  });
+  for (auto& [core, pass, hasScratch] : records) {
+    PassRecord& own = core->pass;
+    swapAllButOutputs(own, pass);
+    std::swap(own.outputReleased, pass.outputReleased);
+    if (own.output.isTable() || pass.output.isTable() || !own.output.tensor().isSetTo(pass.output.tensor()))
+      std::swap(own.output, pass.output);
+    if (hasScratch) scratch.swap(*core->module);
+  }
 }
 
 SavedPass Module::takePass() {
@@ -54,8 +77,8 @@ SavedPass Module::takePass() {
   return SavedTree::take(*this);
 }
 
-const Value& SavedPass::input() const { return SavedTree::of(*this).records[0].second.input; }
-const Value& SavedPass::output() const { return SavedTree::of(*this).records[0].second.output; }
+const Value& SavedPass::input() const { return SavedTree::of(*this).records[0].pass.input; }
+const Value& SavedPass::output() const { return SavedTree::of(*this).records[0].pass.output; }
 
 Value SavedPass::backward(const Value& gradOutput, const Pass& pass, std::span<const Tensor> gradSubstitutes) const {
   const SavedPass kept = *this;  // the swap may move this very object, if it is scratch

@@ -10,8 +10,13 @@ namespace wick::nn {
 /// Holds scratch that is not in its modules.
 class ScratchStore final : Fields {
  public:
-  /// Swaps the module's own scratch with the next that is held here, or else with empty values.
-  void swap(const Module& module) { ModuleAccess::declare(module, *this); }
+  /// Swaps the module's own scratch with the next that is held here, or else with empty values. Returns whether
+  /// it has any.
+  bool swap(const Module& module) {
+    swapped_ = false;
+    ModuleAccess::declare(module, *this);
+    return swapped_;
+  }
   /// Makes the first that is held the next.
   void rewind() {
     std::apply([](auto&... shelf) { ((shelf.next = 0), ...); }, shelves_);
@@ -27,7 +32,10 @@ class ScratchStore final : Fields {
   template <class T>
   void swapMember(T& member) {
     auto& [items, next] = std::get<Shelf<T>>(shelves_);
+    constexpr size_t kUsualCount = 4;
+    if (items.empty()) items.reserve(kUsualCount);
     if (next == items.size()) items.emplace_back();
+    swapped_ = true;
     std::swap(member, items[next++]);
   }
   void scratch(std::string_view /*name*/, Tensor& member) override { swapMember(member); }
@@ -36,21 +44,30 @@ class ScratchStore final : Fields {
   void scratch(std::string_view /*name*/, SavedPasses& member) override { swapMember(member); }
 
   std::tuple<Shelf<Tensor>, Shelf<Value>, Shelf<SavedPass>, Shelf<SavedPasses>> shelves_;
+  bool swapped_ = false;
 };
 
 /// What a SavedPass refers to.
 struct detail::SavedTree {
+  struct Record {
+    explicit Record(Core* core) : core(core) {}
+
+    Core* core;
+    PassRecord pass;
+    bool hasScratch = false;
+  };
+
   /// Leaves the module, and those inside it, without a pass.
   static SavedPass take(const Module& module);
   static SavedTree& of(const SavedPass& pass);
 
   /// Throws if it is gone, or no longer has the modules that it had.
   Module& module() const;
-  /// With the passes that the modules hold.
+  /// With the passes that the modules hold. They must still be those of `module`.
   void swap();
 
   std::shared_ptr<Core> root;
-  CachedVector<std::pair<const Core*, PassRecord>> records;  ///< parents first
+  CachedVector<Record> records;  ///< parents first
   ScratchStore scratch;
 };
 using detail::SavedTree;
