@@ -9,7 +9,7 @@ namespace wick::mpi {
 std::string outlineOf(const nn::Module& net) {
   nn::tieAliasedParameters(net);
   std::string outline;
-  std::map<const nn::Cell*, std::string> firstPaths;
+  std::map<const nn::Binding*, std::string> firstPaths;
   for (const auto& [path, module] : nn::placedModules(net)) {
     // A layer's own label may leave options out.
     outline += message(path.empty() ? "the network" : "layer " + path, " as ", module->Module::label(), "\n");

@@ -53,7 +53,7 @@ DataParallel::~DataParallel() = default;
 void DataParallel::broadcast() {
   if (state_->channel->size == 1) return;
   nn::tieAliasedParameters(state_->net());
-  std::set<const nn::Cell*> seen;
+  std::set<const nn::Binding*> seen;
   for (const nn::NamedSlot& named : nn::namedSlots(state_->net())) {
     if (!seen.insert(named.slot->value.get()).second) continue;
     const Tensor host = named.value().to(Device::cpu()).contiguous();

@@ -18,7 +18,7 @@ bool Reducer::fitsPlan(const nn::Module& net) const {
   return ownMark_.defined() && next == gradients_.size() && nn::lastEditIn(net) == lastEdit_;
 }
 
-void Reducer::findUnits(const nn::Module& module, std::map<const nn::Cell*, std::vector<size_t>>& writers) {
+void Reducer::findUnits(const nn::Module& module, std::map<const nn::Binding*, std::vector<size_t>>& writers) {
   const size_t own = units_.size();
   units_.emplace_back();
   unitOf_[&nn::coreOf(module)] = own;
@@ -42,7 +42,7 @@ void Reducer::plan(const nn::Module& net) {
   buckets_.clear();
   unitOf_.clear();
   units_.clear();
-  std::map<const nn::Cell*, std::vector<size_t>> writers;
+  std::map<const nn::Binding*, std::vector<size_t>> writers;
   findUnits(net, writers);
 
   nn::DistinctParameters parameters = nn::distinctParameters(net);

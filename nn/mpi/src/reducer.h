@@ -46,7 +46,7 @@ class Reducer {
 
   bool fitsPlan(const nn::Module& net) const;
   void plan(const nn::Module& net);
-  void findUnits(const nn::Module& module, std::map<const nn::Cell*, std::vector<size_t>>& writers);
+  void findUnits(const nn::Module& module, std::map<const nn::Binding*, std::vector<size_t>>& writers);
   void expectPasses(const nn::Module& module, int64_t count, size_t& next);
   bool ranksAgree() const;
   void sendNext();

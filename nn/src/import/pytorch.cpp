@@ -90,15 +90,15 @@ void loadPyTorch(Module& module, const TensorMap& state, const PyTorchOptions& o
   require(clashes.empty(), "the new names are not distinct:", clashes);
 
   const std::vector<NamedSlot> slots = namedSlots(module);
-  std::map<const Cell*, Tensor> byCell;
+  std::map<const Binding*, Tensor> byBinding;
   for (const NamedSlot& slot : slots) {
     const auto given = mapped.find(slot.path);
     if (given == mapped.end()) continue;
     given->second = slot.module->fromPyTorchLayout(slot.slot->name, given->second);
-    byCell.emplace(slot.slot->value.get(), given->second);
+    byBinding.emplace(slot.slot->value.get(), given->second);
   }
   for (const NamedSlot& slot : slots) {
-    if (const auto tied = byCell.find(slot.slot->value.get()); tied != byCell.end()) {
+    if (const auto tied = byBinding.find(slot.slot->value.get()); tied != byBinding.end()) {
       mapped.emplace(slot.path, tied->second);
     } else if (anyPrefixCovers(options.keep, slot.path)) {
       mapped.emplace(slot.path, slot.value());

@@ -137,7 +137,7 @@ void mergeLoRA(Module& net) {
       slot.value->tensor.copy(sum);
       continue;
     }
-    const auto value = std::make_shared<Cell>(), gradient = std::make_shared<Cell>();
+    const auto value = std::make_shared<Binding>(), gradient = std::make_shared<Binding>();
     value->tensor = sum;
     gradient->tensor = released ? expandedZeroLike(sum) : zerosLike(sum);
     moveBinding(*placed.layer, slot.value, value);

@@ -160,7 +160,7 @@ class Amender {
   }
 
   static std::map<std::string, Tensor> ownTensors(const Module& module) {
-    const std::lock_guard lock(cellMutex());
+    const std::lock_guard lock(bindingMutex());
     std::map<std::string, Tensor> tensors;
     for (const Slot& slot : slotsOf(module)) {
       if (slot.value->tensor.defined()) tensors[slot.name] = slot.value->tensor;

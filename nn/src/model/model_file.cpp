@@ -65,7 +65,7 @@ void addModel(const Module& module, TensorMap& tensors, Metadata& metadata) {
   Description description = describeAndCheck(module, TypeNames::Full);
   metadata[kModelKey] = std::move(description.text);
   if (!description.problem.empty()) metadata[kProblemKey] = std::move(description.problem);
-  std::map<const Cell*, std::string> firstPaths;
+  std::map<const Binding*, std::string> firstPaths;
   for (const NamedSlot& named : namedSlots(module)) {
     require(!named.path.starts_with(kReservedPrefix), "the path ", named.path, " is reserved for checkpoints");
     tensors[named.path] = named.value();

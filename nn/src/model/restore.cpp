@@ -49,14 +49,14 @@ void requireFit(Module& module, const std::vector<NamedSlot>& slots, const Store
 
 /// A constructor may tie tensors that were apart when the module was saved.
 void untie(const std::vector<NamedSlot>& slots) {
-  std::set<const Cell*> seen;
+  std::set<const Binding*> seen;
   for (const NamedSlot& named : slots) {
     if (seen.insert(named.slot->value.get()).second) continue;
-    for (CellPtr* binding : {&named.slot->value, &named.slot->gradient}) {
-      if (*binding == nullptr) continue;
-      const auto own = std::make_shared<Cell>();
-      own->tensor = zerosLike((*binding)->tensor);
-      moveBinding(*named.module, *binding, own);
+    for (BindingPtr* link : {&named.slot->value, &named.slot->gradient}) {
+      if (*link == nullptr) continue;
+      const auto own = std::make_shared<Binding>();
+      own->tensor = zerosLike((*link)->tensor);
+      moveBinding(*named.module, *link, own);
     }
   }
 }
@@ -82,7 +82,7 @@ void restoreTies(const std::vector<NamedSlot>& slots, const std::map<std::string
 ModulePtr restore(StoredModel model) {
   ModulePtr module;
   std::vector<NamedSlot> slots;
-  std::map<Cell*, std::string> sources;  // the path that each is read from
+  std::map<Binding*, std::string> sources;  // the path that each is read from
   {
     const PlaceholderScope scope(budgetFor(model.state.size(), elementsIn(model.state)));
     module = buildModule(parseDescription(model.description), TypeNames::Full);
@@ -95,14 +95,14 @@ ModulePtr restore(StoredModel model) {
     for (const NamedSlot& named : slots) {
       const StoredTensor& stored = model.state.at(named.path);
       if (!sources.emplace(named.slot->value.get(), named.path).second || !named.slot->isParameter()) continue;
-      Cell& gradient = *named.slot->gradient;
+      Binding& gradient = *named.slot->gradient;
       if (gradient.tensor.dtype() != stored.dtype) rebind(gradient, zeros(stored.sizes, stored.dtype));
     }
     // A constructor may have written to its placeholders, so all go before the first tensor comes.
-    for (const auto& [cell, path] : sources)
-      rebind(*cell, zeros({}, model.state.at(path).dtype).expand(model.state.at(path).sizes));
+    for (const auto& [binding, path] : sources)
+      rebind(*binding, zeros({}, model.state.at(path).dtype).expand(model.state.at(path).sizes));
   }
-  for (const auto& [cell, path] : sources) rebind(*cell, model.state.at(path).read());
+  for (const auto& [binding, path] : sources) rebind(*binding, model.state.at(path).read());
   for (const NamedSlot& named : slots) {
     const std::string& first = sources.at(named.slot->value.get());
     if (first == named.path) continue;

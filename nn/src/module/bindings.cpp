@@ -7,12 +7,12 @@
 namespace wick::nn {
 namespace {
 
-void join(Core& core, const CellPtr& cell) {
-  if (cell != nullptr) cell->owners.insert(&core);
+void join(Core& core, const BindingPtr& binding) {
+  if (binding != nullptr) binding->owners.insert(&core);
 }
 
-void leave(Core& core, const CellPtr& cell) {
-  if (cell != nullptr) cell->owners.erase(cell->owners.find(&core));
+void leave(Core& core, const BindingPtr& binding) {
+  if (binding != nullptr) binding->owners.erase(binding->owners.find(&core));
 }
 
 /// Sees parameters and buffers alike, numbered in the order of declaration. A buffer has no gradient.
@@ -37,24 +37,24 @@ class SlotFields : public Fields {
   size_t count_ = 0;
 };
 
-/// Writes one cell's tensor to the members that are bound to it.
+/// Writes one binding's tensor to the members that are bound to it.
 class Writer final : public SlotFields {
  public:
-  Writer(Core& core, const Cell& cell) : SlotFields(core), cell_(cell) {}
+  Writer(Core& core, const Binding& binding) : SlotFields(core), binding_(binding) {}
 
  private:
   void visit(size_t number, std::string_view name, Tensor& value, Tensor* gradient) override {
     if (number >= core().slots.size() || core().slots[number].name != name) return;
     const Slot& slot = core().slots[number];
-    if (slot.value.get() == &cell_) value = cell_.tensor;
-    if (slot.gradient.get() == &cell_ && gradient != nullptr) *gradient = cell_.tensor;
+    if (slot.value.get() == &binding_) value = binding_.tensor;
+    if (slot.gradient.get() == &binding_ && gradient != nullptr) *gradient = binding_.tensor;
   }
 
-  const Cell& cell_;
+  const Binding& binding_;
 };
 
 void dropSlotsFrom(Core& core, size_t first) {
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   for (; core.slots.size() > first; core.slots.pop_back()) {
     leave(core, core.slots.back().value);
     leave(core, core.slots.back().gradient);
@@ -65,7 +65,7 @@ bool alike(const Tensor& a, const Tensor& b) {
   return a.defined() && b.defined() && a.sizes() == b.sizes() && a.dtype() == b.dtype() && a.device() == b.device();
 }
 
-/// Brings the cells up to date with the members.
+/// Brings the bindings up to date with the members.
 class Reader final : public SlotFields {
  public:
   using SlotFields::SlotFields;
@@ -77,14 +77,14 @@ class Reader final : public SlotFields {
     const bool sameValue = bound && value.isSetTo(slots[number].value->tensor);
     if (sameValue && (gradient == nullptr || gradient->isSetTo(slots[number].gradient->tensor))) return;
 
-    const std::lock_guard lock(cellMutex());
+    const std::lock_guard lock(bindingMutex());
     if (gradient != nullptr) settle(name, value, *gradient, sameValue);
     if (!bound) {
       dropSlotsFrom(core(), number);
       for (const Slot& slot : slots)
         require(slot.name != name, core().module->typeName(), " declares \"", name, "\" twice");
-      slots.push_back(
-          {std::string(name), std::make_shared<Cell>(), gradient != nullptr ? std::make_shared<Cell>() : nullptr});
+      slots.push_back({std::string(name), std::make_shared<Binding>(),
+                       gradient != nullptr ? std::make_shared<Binding>() : nullptr});
       join(core(), slots.back().value);
       join(core(), slots.back().gradient);
     }
@@ -108,21 +108,21 @@ class Reader final : public SlotFields {
   }
 };
 
-void write(Core& core, const Cell& cell) {
-  Writer writer(core, cell);
+void write(Core& core, const Binding& binding) {
+  Writer writer(core, binding);
   ModuleAccess::declare(*core.module, writer);
 }
 
 }  // namespace
 
-std::recursive_mutex& cellMutex() {
+std::recursive_mutex& bindingMutex() {
   static auto* const mutex = [] {
     // Whoever holds it may allocate, so a fork must take it before the allocator's locks. The handlers that are
     // registered last run first, and the first tensor registers the allocator's.
     empty({1});
     // In the child the owner has another thread id, and cannot unlock it.
-    pthread_atfork([] { cellMutex().lock(); }, [] { cellMutex().unlock(); },
-                   [] { new (&cellMutex()) std::recursive_mutex; });
+    pthread_atfork([] { bindingMutex().lock(); }, [] { bindingMutex().unlock(); },
+                   [] { new (&bindingMutex()) std::recursive_mutex; });
     return new std::recursive_mutex;  // modules may be destroyed after main
   }();
   return *mutex;
@@ -137,12 +137,12 @@ std::vector<Slot>& slotsOf(const Module& module) {
   return core.slots;
 }
 
-void rebind(Cell& cell, const Tensor& tensor) {
-  if (cell.tensor.isSetTo(tensor)) return;
-  const std::lock_guard lock(cellMutex());
-  cell.tensor = tensor;
-  cell.flat = nullptr;
-  for (Core* owner : cell.owners) write(*owner, cell);
+void rebind(Binding& binding, const Tensor& tensor) {
+  if (binding.tensor.isSetTo(tensor)) return;
+  const std::lock_guard lock(bindingMutex());
+  binding.tensor = tensor;
+  binding.flat = nullptr;
+  for (Core* owner : binding.owners) write(*owner, binding);
 }
 
 Tensor expandedZeroLike(const Tensor& x) { return zeros({}, x.dtype(), x.device()).expand(x.sizes()); }
@@ -153,24 +153,24 @@ void restoreGradients(const Module& module) {
   }
 }
 
-void moveBinding(const Module& module, CellPtr& binding, const CellPtr& cell) {
-  if (binding == cell) return;
-  const std::lock_guard lock(cellMutex());
+void moveBinding(const Module& module, BindingPtr& link, const BindingPtr& binding) {
+  if (link == binding) return;
+  const std::lock_guard lock(bindingMutex());
   Core& core = coreOf(module);
-  leave(core, binding);
-  binding = cell;
-  join(core, binding);
-  write(core, *binding);
+  leave(core, link);
+  link = binding;
+  join(core, link);
+  write(core, *link);
 }
 
-void joinCells(Core& core) {
-  const std::lock_guard lock(cellMutex());
+void joinBindings(Core& core) {
+  const std::lock_guard lock(bindingMutex());
   for (const Slot& slot : core.slots) {
     join(core, slot.value);
     join(core, slot.gradient);
   }
 }
 
-void leaveCells(Core& core) { dropSlotsFrom(core, 0); }
+void leaveBindings(Core& core) { dropSlotsFrom(core, 0); }
 
 }  // namespace wick::nn

@@ -7,7 +7,7 @@ namespace {
 
 enum class Copy { Deep, Shared, Replica };
 
-/// Turns a plain copy, which shares its children and cells with the original, into one of the three kinds.
+/// Turns a plain copy, which shares its children and bindings with the original, into one of the three kinds.
 class Copier {
  public:
   explicit Copier(Copy kind) : kind_(kind) {}
@@ -47,27 +47,27 @@ class Copier {
     });
   }
 
-  /// Members that had one cell get one new cell.
-  void renew(Module& copy, CellPtr& binding, Role role) {
-    CellPtr& fresh = renewed_[binding];
+  /// Members that had one binding get one new binding.
+  void renew(Module& copy, BindingPtr& link, Role role) {
+    BindingPtr& fresh = renewed_[link];
     if (fresh == nullptr) {
-      fresh = std::make_shared<Cell>();
-      const Tensor& old = binding->tensor;
+      fresh = std::make_shared<Binding>();
+      const Tensor& old = link->tensor;
       if (old.defined())
         fresh->tensor = role != Role::Value && isExpandedZero(old) ? expandedZeroLike(old)
                         : role == Role::NewGradient                ? zerosLike(old)
                                                                    : old.clone();
     }
-    moveBinding(copy, binding, fresh);
+    moveBinding(copy, link, fresh);
   }
 
   Copy kind_;
-  std::map<CellPtr, CellPtr> renewed_;
+  std::map<BindingPtr, BindingPtr> renewed_;
 };
 
 ModulePtr copyTree(const Module& root, Copy kind) {
   const std::lock_guard turn(coreOf(root).turn.mutex);
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   requireNoRepeats(root);
   tieAliasedParameters(root);
   return Copier(kind).copyOf(root);

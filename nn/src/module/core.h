@@ -1,7 +1,7 @@
 // The state behind a Module.
 //
-// A layer holds its parameters as plain Tensor members. Each member is bound to a Cell, which tied layers have in
-// common. When a cell gets another tensor, it writes that to the member of every layer that is bound to it.
+// A layer holds its parameters as plain Tensor members. Each member has a Binding, which tied layers have in
+// common. When a binding gets another tensor, it writes that to the member of every layer that has it.
 #pragma once
 
 #include <wick/detail/message.h>
@@ -13,21 +13,21 @@
 
 namespace wick::nn {
 
-struct Cell;
+struct Binding;
 
-/// The cells that `getParameters` laid out in one vector.
+/// The bindings that `getParameters` laid out in one vector.
 struct FlatVector {
   const detail::Core* maker;  ///< null once several modules have handed out parts of it
-  std::vector<std::weak_ptr<Cell>> cells;
+  std::vector<std::weak_ptr<Binding>> bindings;
 };
 
-struct Cell : std::enable_shared_from_this<Cell> {
+struct Binding : std::enable_shared_from_this<Binding> {
   Tensor tensor;
   std::multiset<detail::Core*> owners;
   std::shared_ptr<FlatVector> flat;  ///< the one that the tensor is part of
   mutable uint64_t lastUpdate = 0;   ///< of a gradient: see `noteUpdate`
 };
-using CellPtr = std::shared_ptr<Cell>;
+using BindingPtr = std::shared_ptr<Binding>;
 
 /// A tensor of zeros like `x` that takes no memory, and cannot be written to.
 Tensor expandedZeroLike(const Tensor& x);
@@ -38,8 +38,8 @@ inline bool isExpandedZero(const Tensor& gradient) {
 /// A declared parameter, or a buffer, which has no gradient.
 struct Slot {
   std::string name;
-  CellPtr value;
-  CellPtr gradient;
+  BindingPtr value;
+  BindingPtr gradient;
 
   /// After `freeze`, the gradient is one zero, expanded.
   bool hasReleasedGradient() const { return isParameter() && isExpandedZero(gradient->tensor); }
@@ -115,7 +115,7 @@ struct detail::Core {
   bool trainable = true;
   bool needsGradInput = true;
   bool keepOutputs = false;
-  bool substituted = false;  ///< some members hold other tensors for one pass, which the cells must not adopt
+  bool substituted = false;  ///< some members hold other tensors for one pass, which the bindings must not adopt
 
   PassRecord pass;      ///< the latest
   SavedPass displaced;  ///< one that a container ran, and still needs, when another caller ran this module
@@ -131,8 +131,8 @@ struct detail::Core {
 };
 using detail::Core;
 
-/// Guards cells' owners, and is held while they are rebound. Take a module's turn first.
-WICK_EXPORT std::recursive_mutex& cellMutex();
+/// Guards bindings' owners, and is held while they are rebound. Take a module's turn first.
+WICK_EXPORT std::recursive_mutex& bindingMutex();
 
 struct ModuleAccess {
   static const std::shared_ptr<Core>& corePointer(const Module& module) {
@@ -162,14 +162,14 @@ WICK_EXPORT bool isPredicting();
 
 /// Binds the module's own members on first use, and adopts any tensor that was assigned to one since.
 WICK_EXPORT std::vector<Slot>& slotsOf(const Module& module);
-/// Gives every member that is bound to `cell` this tensor.
-WICK_EXPORT void rebind(Cell& cell, const Tensor& tensor);
-/// Binds a member to another cell. `binding` is the value or the gradient of one of the module's slots.
-WICK_EXPORT void moveBinding(const Module& module, CellPtr& binding, const CellPtr& cell);
+/// Gives every member that is bound to `binding` this tensor.
+WICK_EXPORT void rebind(Binding& binding, const Tensor& tensor);
+/// Binds a member to another binding. `link` is the value or the gradient of one of the module's slots.
+WICK_EXPORT void moveBinding(const Module& module, BindingPtr& link, const BindingPtr& binding);
 WICK_EXPORT  /// Makes new gradients in place of those that `freeze` released.
     void
     restoreGradients(const Module& module);
-void joinCells(Core& core);
-WICK_EXPORT void leaveCells(Core& core);
+void joinBindings(Core& core);
+WICK_EXPORT void leaveBindings(Core& core);
 
 }  // namespace wick::nn

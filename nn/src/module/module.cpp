@@ -6,7 +6,7 @@ namespace wick::nn {
 namespace {
 
 std::shared_ptr<Core> copyCore(const Module& original, Module* copy) {
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   Core& source = coreOf(original);
   auto core = std::make_shared<Core>();
   core->module = copy;
@@ -17,14 +17,14 @@ std::shared_ptr<Core> copyCore(const Module& original, Module* copy) {
   core->needsGradInput = source.needsGradInput;
   core->keepOutputs = source.keepOutputs;
   core->adapters = source.adapters;
-  joinCells(*core);
+  joinBindings(*core);
   return core;
 }
 
 /// An optimizer may still hold the core, and learns from it that the module is gone.
 void retire(Core* core) {
   if (core == nullptr) return;
-  leaveCells(*core);
+  leaveBindings(*core);
   *core = Core();
 }
 

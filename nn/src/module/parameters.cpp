@@ -13,19 +13,19 @@ namespace {
 /// Applies `convert` to every parameter, gradient, buffer and state. Nothing is rebound until all are converted.
 template <class Convert>
 void convertAll(Module& root, const Convert& convert) {
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   tieAliasedParameters(root);
-  std::map<Cell*, Tensor> cells;
+  std::map<Binding*, Tensor> bindings;
   for (const NamedSlot& named : namedSlots(root)) {
-    const CellPtr& value = named.slot->value;
-    if (cells.contains(value.get())) continue;
-    cells[value.get()] = convert(value->tensor);
+    const BindingPtr& value = named.slot->value;
+    if (bindings.contains(value.get())) continue;
+    bindings[value.get()] = convert(value->tensor);
     // A replica shares the value but has a gradient of its own, which must stay like it.
     for (const Core* owner : value->owners) {
       for (const Slot& slot : owner->slots) {
-        if (slot.value != value || slot.gradient == nullptr || cells.contains(slot.gradient.get())) continue;
-        cells[slot.gradient.get()] =
-            slot.hasReleasedGradient() ? expandedZeroLike(cells[value.get()]) : convert(slot.gradient->tensor);
+        if (slot.value != value || slot.gradient == nullptr || bindings.contains(slot.gradient.get())) continue;
+        bindings[slot.gradient.get()] =
+            slot.hasReleasedGradient() ? expandedZeroLike(bindings[value.get()]) : convert(slot.gradient->tensor);
       }
     }
   }
@@ -34,51 +34,53 @@ void convertAll(Module& root, const Convert& convert) {
     forEachState(module, [&](Tensor& state) { states.emplace_back(&state, state.defined() ? convert(state) : state); });
   });
 
-  for (const auto& [cell, tensor] : cells) rebind(*cell, tensor);
+  for (const auto& [binding, tensor] : bindings) rebind(*binding, tensor);
   for (const auto& [state, tensor] : states) *state = tensor;
   forEachModule(root, dropResults);
 }
 
-bool liesInOneVector(const std::vector<Cell*>& cells) {
-  return std::adjacent_find(cells.begin(), cells.end(), [](const Cell* a, const Cell* b) {
+bool liesInOneVector(const std::vector<Binding*>& bindings) {
+  return std::adjacent_find(bindings.begin(), bindings.end(), [](const Binding* a, const Binding* b) {
            return !b->tensor.sharesStorage(a->tensor) ||
                   b->tensor.storageOffset() != a->tensor.storageOffset() + a->tensor.nElement();
-         }) == cells.end();
+         }) == bindings.end();
 }
 
-/// Throws if one of the cells is part of a vector that another module's `getParameters` gave, and that someone holds.
-void requireMovable(const std::vector<Cell*>& cells, const Core& asker) {
+/// Throws if one of the bindings is part of a vector that another module's `getParameters` gave, and that someone
+/// holds.
+void requireMovable(const std::vector<Binding*>& bindings, const Core& asker) {
   std::set<const FlatVector*> seen;
-  for (const Cell* cell : cells) {
-    if (cell->flat == nullptr || cell->flat->maker == &asker || !seen.insert(cell->flat.get()).second) continue;
-    size_t views = 0;  // a cell has one, and so has each member that is bound to it
-    for (const std::weak_ptr<Cell>& entry : cell->flat->cells) {
-      if (const CellPtr other = entry.lock(); other != nullptr && other->flat == cell->flat)
+  for (const Binding* binding : bindings) {
+    if (binding->flat == nullptr || binding->flat->maker == &asker || !seen.insert(binding->flat.get()).second)
+      continue;
+    size_t views = 0;  // a binding has one, and so has each member that is bound to it
+    for (const std::weak_ptr<Binding>& entry : binding->flat->bindings) {
+      if (const BindingPtr other = entry.lock(); other != nullptr && other->flat == binding->flat)
         views += 1 + other->owners.size();
     }
-    require(TensorAccess::storage(cell->tensor).references <= static_cast<int64_t>(views),
+    require(TensorAccess::storage(binding->tensor).references <= static_cast<int64_t>(views),
             "getParameters: some of these parameters are in a vector that another module's getParameters gave, and "
             "moving them would detach it. Call it once, on a container of all the modules, or let go of that vector.");
   }
 }
 
-/// One vector that holds the cells' tensors in order: the one that already does, or a new one.
-Tensor flatten(const std::vector<Cell*>& cells, const Core& asker) {
-  const Tensor& first = cells.front()->tensor;
+/// One vector that holds the bindings' tensors in order: the one that already does, or a new one.
+Tensor flatten(const std::vector<Binding*>& bindings, const Core& asker) {
+  const Tensor& first = bindings.front()->tensor;
   int64_t total = 0;
-  for (const Cell* cell : cells) total += cell->tensor.nElement();
-  const bool inPlace = liesInOneVector(cells);
+  for (const Binding* binding : bindings) total += binding->tensor.nElement();
+  const bool inPlace = liesInOneVector(bindings);
   Tensor vector =
       inPlace ? first.asStrided({total}, {1}, first.storageOffset()) : empty({total}, first.dtype(), first.device());
 
-  const auto flat =
-      inPlace && cells[0]->flat != nullptr ? cells[0]->flat : std::make_shared<FlatVector>(FlatVector{&asker, {}});
+  const auto flat = inPlace && bindings[0]->flat != nullptr ? bindings[0]->flat
+                                                            : std::make_shared<FlatVector>(FlatVector{&asker, {}});
   if (flat->maker != &asker) flat->maker = nullptr;
   int64_t start = 0;
-  for (Cell* cell : cells) {
-    const int64_t count = cell->tensor.nElement();
-    if (!inPlace) rebind(*cell, vector.narrow(0, start, count).view(cell->tensor.sizes()).copy(cell->tensor));
-    if (std::exchange(cell->flat, flat) != flat) flat->cells.push_back(cell->weak_from_this());
+  for (Binding* binding : bindings) {
+    const int64_t count = binding->tensor.nElement();
+    if (!inPlace) rebind(*binding, vector.narrow(0, start, count).view(binding->tensor.sizes()).copy(binding->tensor));
+    if (std::exchange(binding->flat, flat) != flat) flat->bindings.push_back(binding->weak_from_this());
     start += count;
   }
   return vector;
@@ -185,9 +187,9 @@ std::pair<std::vector<Tensor>, std::vector<Tensor>> Module::parameters() {
 
 std::pair<Tensor, Tensor> Module::getParameters() {
   tieAliasedParameters(*this);
-  std::vector<Cell*> values;
-  std::vector<Cell*> gradients;
-  std::map<Cell*, Cell*> seen;
+  std::vector<Binding*> values;
+  std::vector<Binding*> gradients;
+  std::map<Binding*, Binding*> seen;
   for (const NamedSlot& named : namedSlots(*this)) {
     if (!named.slot->isParameter()) continue;
     restoreGradients(*named.module);
@@ -203,9 +205,9 @@ std::pair<Tensor, Tensor> Module::getParameters() {
             ", but others are ", first.dtype(), " on ", first.device());
   }
   if (values.empty()) return {empty({0}), empty({0})};
-  const std::lock_guard lock(cellMutex());
-  for (const std::vector<Cell*>* cells : {&values, &gradients}) {
-    if (!liesInOneVector(*cells)) requireMovable(*cells, coreOf(*this));
+  const std::lock_guard lock(bindingMutex());
+  for (const std::vector<Binding*>* bindings : {&values, &gradients}) {
+    if (!liesInOneVector(*bindings)) requireMovable(*bindings, coreOf(*this));
   }
   return {flatten(values, coreOf(*this)), flatten(gradients, coreOf(*this))};
 }

@@ -26,7 +26,7 @@ Registry<Base>::Registry() {
 template <class Base>
 void Registry<Base>::add(std::string_view name, const detail::Recipe<Base>& recipe, bool builtIn) {
   // The constructor adds the built-in ones, and a thread that waits for it may hold the lock.
-  std::unique_lock lock(cellMutex(), std::defer_lock);
+  std::unique_lock lock(bindingMutex(), std::defer_lock);
   if (!builtIn) lock.lock();
   require(!name.empty(), "a class cannot be registered under an empty name");
   if (const Entry* entry = entryNamed(name)) {
@@ -38,7 +38,7 @@ void Registry<Base>::add(std::string_view name, const detail::Recipe<Base>& reci
 
 template <class Base>
 std::optional<detail::Recipe<Base>> Registry<Base>::find(std::string_view name) {
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   const Entry* entry = entryNamed(name);
   return entry != nullptr ? std::optional(entry->recipe) : std::nullopt;
 }
@@ -68,28 +68,28 @@ auto Registry<Base>::entryOf(const std::type_info& type) -> const Entry* {
 
 template <class Base>
 std::optional<std::string> Registry<Base>::nameOf(const std::type_info& type) {
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   const Entry* entry = entryOf(type);
   return entry != nullptr ? std::optional(entry->name) : std::nullopt;
 }
 
 template <class Base>
 std::string Registry<Base>::displayName(const std::type_info& type) {
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   const Entry* entry = entryOf(type);
   return entry != nullptr ? shortName(*entry) : className(type);
 }
 
 template <class Base>
 bool Registry<Base>::isBuiltIn(const std::type_info& type) {
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   const Entry* entry = entryOf(type);
   return entry != nullptr && entry->builtIn;
 }
 
 template <class Base>
 std::vector<std::string> Registry<Base>::names() {
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   std::vector<std::string> list;
   for (const Entry& entry : entries_) list.push_back(shortName(entry));
   return list;

@@ -40,7 +40,7 @@ class Registry {
   const Entry* entryNamed(std::string_view name);
   std::string shortName(const Entry& entry);
 
-  std::vector<Entry> entries_;  ///< guarded by `cellMutex`, which a fork waits for
+  std::vector<Entry> entries_;  ///< guarded by `bindingMutex`, which a fork waits for
 };
 
 template <class Base>

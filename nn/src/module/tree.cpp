@@ -85,14 +85,14 @@ uint64_t lastEditIn(const Module& root) {
 }
 
 std::vector<NamedSlot> namedSlots(const Module& root) {
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   std::vector<NamedSlot> found;
   collect(root, "", found);
   return found;
 }
 
 void tieAliasedParameters(const Module& root) {
-  const std::lock_guard lock(cellMutex());
+  const std::lock_guard lock(bindingMutex());
   std::vector<NamedSlot> slots;
   collect(root, "", slots);
   std::unordered_multimap<size_t, const Slot*> seen;

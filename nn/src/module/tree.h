@@ -65,8 +65,8 @@ WICK_EXPORT std::vector<NamedSlot> namedSlots(const Module& root);
 WICK_EXPORT void tieAliasedParameters(const Module& root);
 
 struct DistinctParameter {
-  const Cell* value;
-  const Cell* gradient;
+  const Binding* value;
+  const Binding* gradient;
   bool trainable;  ///< no module that has it is frozen
 };
 using DistinctParameters = CachedVector<DistinctParameter>;

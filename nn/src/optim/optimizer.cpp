@@ -19,7 +19,7 @@ struct Optimizer::Tracker {
     nn::DistinctParameters now = nn::distinctParameters(*core->module);
     require(nn::lastEditIn(*core->module) == lastEdit &&
                 std::equal(now.begin(), now.end(), bindings.begin(), bindings.end(),
-                           [](const nn::DistinctParameter& one, const nn::Cell* then) { return one.value == then; }),
+                           [](const nn::DistinctParameter& one, const nn::Binding* then) { return one.value == then; }),
             "the network has changed since this optimizer was made, by add, replace or share. Make a new optimizer.");
     return now;
   }
@@ -42,11 +42,11 @@ struct Optimizer::Tracker {
   uint64_t lastEdit = 0;
   size_t stateCount = 0;
   std::shared_ptr<detail::Groups> groups = std::make_shared<detail::Groups>();
-  std::vector<nn::CellPtr> keptAlive;  ///< so that no later binding can have the address of one in `bindings`
+  std::vector<nn::BindingPtr> keptAlive;  ///< so that no later binding can have the address of one in `bindings`
   std::vector<Parameter*> trainable;
 
   // One entry for each distinct parameter.
-  std::vector<const nn::Cell*> bindings;
+  std::vector<const nn::Binding*> bindings;
   std::vector<std::vector<std::string>> paths;
   std::vector<size_t> groupOf;
   std::vector<Parameter> parameters;
@@ -63,7 +63,7 @@ Optimizer::Optimizer(nn::Module& module, const char* name, const GroupOptions& o
       {options.learningRate.value_or(0), options.weightDecay.value_or(0), options.momentum.value_or(0)});
 
   nn::tieAliasedParameters(module);
-  std::map<const nn::Cell*, std::vector<std::string>> paths;
+  std::map<const nn::Binding*, std::vector<std::string>> paths;
   for (const nn::NamedSlot& named : nn::namedSlots(module)) {
     t.keptAlive.push_back(named.slot->value);
     paths[named.slot->value.get()].push_back(named.path);

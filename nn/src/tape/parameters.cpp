@@ -56,7 +56,7 @@ Var recordParameter(const RecordingPtr& recording, const Module& module, const T
   return VarAccess::make(member, recording, {append(*recording, std::move(node))});
 }
 
-const Cell* parameterOf(const Node& node) {
+const Binding* parameterOf(const Node& node) {
   const auto* parameter = dynamic_cast<const ParameterNode*>(&node);
   return parameter != nullptr ? parameter->slot().gradient.get() : nullptr;
 }

@@ -26,7 +26,7 @@ void forEachOwnParameter(const Module& module, const Visit& visit) {
 /// `member` is one of the module's own. `usedAt` is the `latestUpdate` at which its value was used.
 Var recordParameter(const RecordingPtr& recording, const Module& module, const Tensor& member, uint64_t usedAt);
 /// The parameter's gradient if the node stands for a parameter, and otherwise null.
-const Cell* parameterOf(const Node& node);
+const Binding* parameterOf(const Node& node);
 
 /// Throws unless the module exists. Returns it.
 Module& livingModule(const Core& core);

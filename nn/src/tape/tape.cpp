@@ -130,7 +130,7 @@ Var Tape::gradient(const Var& y, const Var& x) {
     const Edge edge = targets.emplace_back(edgeOn(recording_, leaf));
     require(!edge.isConstant() || !detail::isDifferentiable(leaf.value()),
             "gradient: an entry of x is a constant. Make it with tape.watch, and compute y from that Var.");
-    if (const Cell* parameter = edge.isConstant() ? nullptr : parameterOf(*recording_->nodes[edge.node]))
+    if (const Binding* parameter = edge.isConstant() ? nullptr : parameterOf(*recording_->nodes[edge.node]))
       goal.parameters.push_back(parameter);
   });
   goal.targets = targets;
@@ -146,15 +146,15 @@ Var Tape::gradient(const Var& y, const Var& x) {
   walk->run();
 
   // A parameter has a node for each of its uses.
-  CachedVector<std::pair<const Cell*, Var>> uses;
+  CachedVector<std::pair<const Binding*, Var>> uses;
   for (size_t i = 0; !goal.parameters.empty() && i < walk->order().size(); ++i) {
     const Edge edge{walk->order()[i]};
-    const Cell* parameter = walk->gradientOf(edge).defined() ? parameterOf(*recording_->nodes[edge.node]) : nullptr;
+    const Binding* parameter = walk->gradientOf(edge).defined() ? parameterOf(*recording_->nodes[edge.node]) : nullptr;
     if (parameter != nullptr) uses.emplace_back(parameter, walk->gradientOf(edge));
   }
   return detail::mapLeaves(x, [&](const Var& leaf) -> Var {
     if (leaf.isConstant()) return {};
-    const Cell* parameter = parameterOf(*recording_->nodes[VarAccess::edge(leaf).node]);
+    const Binding* parameter = parameterOf(*recording_->nodes[VarAccess::edge(leaf).node]);
     Var total = parameter == nullptr ? walk->gradientOf(VarAccess::edge(leaf)) : Var();
     for (const auto& [used, part] : uses) {
       if (used == parameter) total = total.defined() ? total + part : part;

@@ -12,9 +12,9 @@ struct Goal {
   bool asksForParameters() const { return allParameters || !parameters.empty(); }
 
   bool allParameters = false;
-  CachedVector<const Cell*> parameters = {};  ///< otherwise those with these gradients, sorted
-  std::span<const Edge> targets = {};         ///< outputs whose gradients are kept for the caller
-  double scale = 1;                           ///< of the parameters' gradients
+  CachedVector<const Binding*> parameters = {};  ///< otherwise those with these gradients, sorted
+  std::span<const Edge> targets = {};            ///< outputs whose gradients are kept for the caller
+  double scale = 1;                              ///< of the parameters' gradients
   /// The gradients are recorded in turn. Those of the parameters are then kept for the caller too, and not added.
   bool records = false;
   bool keeps = true;  ///< the nodes' values

@@ -77,7 +77,7 @@ void requireSame(const NamedTensors& found, const NamedTensors& expected, const 
 }
 
 Subject::Subject(ModulePtr module) : module_(std::move(module)) {
-  std::set<const Cell*> seen;
+  std::set<const Binding*> seen;
   for (const NamedSlot& named : namedSlots(*module_)) {
     if (!named.slot->isParameter()) {
       buffers_[named.path] = named.value().clone();
