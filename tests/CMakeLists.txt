@@ -52,9 +52,17 @@ else()
   set_tests_properties(sweeps PROPERTIES ENVIRONMENT WICK_TEST_SWEEPS=full)
 endif()
 
+# These repeat one pass thousands of times, or unpack huge files on one thread. They show no further race or fault in a
+# kernel, so ThreadSanitizer, and the fake GPU under any sanitizer, leave them out.
+set(repetitive "*Jacobian checker*,*central differences*,mutated *,an .npz *,a tape of 100*")
+set(left_out "")
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  set(left_out ",${repetitive}")
+endif()
+
 # The tests that read WICK_TEST_DATA run apart, so that CTest reports them as skipped without it.
 set(with_shared_data "with shared data: *")
-add_test(NAME cpu COMMAND wick-tests --test-suite-exclude=${not_on_cpu} "--test-case-exclude=${with_shared_data}")
+add_test(NAME cpu COMMAND wick-tests --test-suite-exclude=${not_on_cpu} "--test-case-exclude=${with_shared_data}${left_out}")
 add_test(NAME shared-data COMMAND wick-tests --test-suite-exclude=${not_on_cpu} "--test-case=${with_shared_data}")
 set_tests_properties(shared-data PROPERTIES SKIP_RETURN_CODE 77)
 foreach(vectors avx2 portable)

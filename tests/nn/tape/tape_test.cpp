@@ -286,6 +286,9 @@ TEST_CASE("misuse of a tape is an error that says what to do") {
   CHECK_ERROR(tape.backward(orphan), "no longer exists");
 }
 
+// The fake GPU pays at each launch for every block that is held.
+TEST_SUITE_BEGIN("host");
+
 TEST_CASE("a tape of 100,000 nodes goes back, and frees its values") {
   constexpr int kTurns = 50'000;
   Parameter start = onTestDevice(Parameter({16}, 1));

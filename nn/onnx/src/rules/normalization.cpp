@@ -27,11 +27,11 @@ Name batchNorm(BatchNormalization& m, const Step& s) {
                             : typeid(m) == typeid(SpatialBatchNormalization) ? 4
                                                                              : 5;
   const bool oneSample = s.x.rank() < batchRank;
-  const Name y =
-      s("BatchNormalization",
-        {oneSample ? s.unsqueeze(s.x, {0}) : Name(s.x), s.constant(m.affine ? m.weight : ones({m.nOutput})),
-         s.constant(m.affine ? m.bias : zeros({m.nOutput})), s.constant(m.running_mean), s.constant(m.running_var)},
-        {{"epsilon", m.eps}});
+  const Name y = s("BatchNormalization",
+                   {oneSample ? s.unsqueeze(s.x, {0}) : Name(s.x), s.constant(m.affine ? m.weight : ones({m.nOutput})),
+                    s.constant(m.bias.defined() ? m.bias : zeros({m.nOutput})), s.constant(m.running_mean),
+                    s.constant(m.running_var)},
+                   {{"epsilon", m.eps}});
   return oneSample ? s.squeeze(y, 0) : y;
 }
 
@@ -59,6 +59,7 @@ void addNormalizationRules(Rules& rules) {
   rules.add<BatchNormalization, SpatialBatchNormalization, VolumetricBatchNormalization>(
       [](BatchNormalization& m, const Step& s) { return batchNorm(m, s); });
   rules.add<LayerNorm>([](LayerNorm& m, const Step& s) {
+    // The bias is optional, but ONNX Runtime 1.32 crashes where it fuses a sum with a normalisation that has none.
     return s("LayerNormalization",
              {s.x, s.constant(m.affine ? m.weight : ones(m.size)), s.constant(m.affine ? m.bias : zeros(m.size))},
              {{"axis", -m.size.rank()}, {"epsilon", m.eps}});
