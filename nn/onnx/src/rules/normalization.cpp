@@ -60,9 +60,10 @@ void addNormalizationRules(Rules& rules) {
       [](BatchNormalization& m, const Step& s) { return batchNorm(m, s); });
   rules.add<LayerNorm>([](LayerNorm& m, const Step& s) {
     // The bias is optional, but ONNX Runtime 1.32 crashes where it fuses a sum with a normalisation that has none.
-    return s("LayerNormalization",
-             {s.x, s.constant(m.affine ? m.weight : ones(m.size)), s.constant(m.affine ? m.bias : zeros(m.size))},
-             {{"axis", -m.size.rank()}, {"epsilon", m.eps}});
+    return s(
+        "LayerNormalization",
+        {s.x, s.constant(m.affine ? m.weight : ones(m.size)), s.constant(m.bias.defined() ? m.bias : zeros(m.size))},
+        {{"axis", -m.size.rank()}, {"epsilon", m.eps}});
   });
   rules.add<RMSNorm>([](RMSNorm& m, const Step& s) {
     Shape dims;
