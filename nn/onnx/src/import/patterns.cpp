@@ -89,9 +89,8 @@ class Fuser {
   void addFactors(Id id, Id whole, int depth, Product& product) const {
     const Node* power = madeBy(id, "Pow");
     const double exponent = power != nullptr ? scalar(power->inputs[1], power->inputs[0]).value_or(0) : 0;
-    if (id == whole || depth == 0) {
-      product.factors.push_back(id);
-    } else if (const Id rest = unscaled(id, product.coefficient); rest != id) {
+    if (id == whole || depth == 0) return product.factors.push_back(id);
+    if (const Id rest = unscaled(id, product.coefficient); rest != id) {
       addFactors(rest, whole, depth - 1, product);
     } else if (const Node* both = madeBy(id, "Mul")) {
       for (const Id factor : both->inputs) addFactors(factor, whole, depth - 1, product);
