@@ -18,8 +18,10 @@
 namespace wick::gpu {
 
 #ifndef __CUDACC__
-/// Defined by the tests' fake GPU, which chooses the order of the indices and the threads that `run` them.
-void runOnHost(cudaStream_t stream, int64_t count, const std::function<void(std::span<const int64_t>)>& run);
+/// Defined by the tests' fake GPU, which chooses the order of the indices and the threads that `run` them, once for
+/// each phase. A recorded graph keeps `run`, so it must hold its arguments by value.
+void runOnHost(cudaStream_t stream, int64_t count, int64_t phases,
+               std::function<void(int64_t phase, std::span<const int64_t> indices)> run);
 #endif
 
 template <class Functor>
@@ -32,7 +34,7 @@ void GpuBackend::launch(int64_t count, int64_t /*cost*/, const Functor& functor)
     fail("CUDA: a kernel could not be launched: ", error.what());
   }
 #else
-  runOnHost(queue, count, [&](std::span<const int64_t> indices) {
+  runOnHost(queue, count, 1, [functor](int64_t /*phase*/, std::span<const int64_t> indices) {
     thrust::for_each_n(thrust::device, indices.data(), indices.size(), functor);
   });
 #endif
@@ -54,10 +56,10 @@ void GpuBackend::launchInPhases(int64_t groups, int64_t phases, const Functor& f
   runPhases<<<static_cast<unsigned>(groups), functor.lanes, 0, stream().activate()>>>(phases, functor);
   check(cudaGetLastError(), "a kernel's launch");
 #else
-  for (int64_t phase = 0; phase < phases; ++phase) {
-    launch(groups * functor.lanes, 1,
-           [&](int64_t i) { functor(i / functor.lanes, phase, static_cast<int>(i % functor.lanes)); });
-  }
+  runOnHost(stream().activate(), groups * functor.lanes, phases,
+            [functor](int64_t phase, std::span<const int64_t> indices) {
+              for (const int64_t i : indices) functor(i / functor.lanes, phase, static_cast<int>(i % functor.lanes));
+            });
 #endif
 }
 

@@ -3,7 +3,25 @@
 
 #include <wick/tensor/runtime.h>
 
+#include <cstdlib>
+#include <string_view>
+
 namespace wick {
+namespace {
+
+std::atomic<bool>& experimentalSwitch() {
+  static std::atomic<bool> on = [] {
+    const char* setting = std::getenv("WICK_EXPERIMENTAL_GPU");
+    return setting != nullptr && std::string_view(setting) == "1";
+  }();
+  return on;
+}
+
+}  // namespace
+
+void setExperimentalGpuPaths(bool on) { experimentalSwitch() = on; }
+
+bool experimentalGpuPaths() { return experimentalSwitch().load(std::memory_order_relaxed); }
 
 void setCacheLimit(size_t bytes) { CachingAllocator::setLimit(bytes); }
 

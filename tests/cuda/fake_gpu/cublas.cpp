@@ -2,6 +2,8 @@
 #include "cuda/fake_gpu/fake_gpu.h"
 #include "libraries/cublas_loader.h"
 
+#include <wick/detail/message.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -61,15 +63,19 @@ struct Product {
   Matrix a;
   Matrix b;
   Matrix c;
-  const void* alpha;
-  const void* beta;
   cublasComputeType_t compute;
+  double alpha = 0;
+  double beta = 0;
 
-  cublasStatus_t check(int count) const {
+  /// It reads the two scalars, which the caller may change once the call returns.
+  cublasStatus_t check(int count, const void* hostAlpha, const void* hostBeta) {
     if (handle == nullptr || !isCurrent(handle->stream)) return CUBLAS_STATUS_NOT_INITIALIZED;
-    if (!a.isValid() || !b.isValid() || !c.isValid() || count < 0 || isOnDevice(alpha, 1) || isOnDevice(beta, 1)) {
+    if (!a.isValid() || !b.isValid() || !c.isValid() || count < 0 || isOnDevice(hostAlpha, 1) ||
+        isOnDevice(hostBeta, 1)) {
       return CUBLAS_STATUS_INVALID_VALUE;
     }
+    alpha = scalar(hostAlpha);
+    beta = scalar(hostBeta);
     const bool narrow = a.type == CUDA_R_16F || a.type == CUDA_R_16BF;
     const bool computes = a.type == CUDA_R_64F ? compute == CUBLAS_COMPUTE_64F
                           : a.type == CUDA_R_32F
@@ -85,8 +91,12 @@ struct Product {
     return compute == CUBLAS_COMPUTE_64F ? *static_cast<const double*>(value) : *static_cast<const float*>(value);
   }
 
-  bool run(const void* left, const void* right, void* result, size_t alignment) const {
-    if (!a.fits(left, alignment) || !b.fits(right, alignment) || !c.fits(result, alignment)) return false;
+  bool fits(const void* left, const void* right, const void* result, size_t alignment) const {
+    return a.fits(left, alignment) && b.fits(right, alignment) && c.fits(result, alignment);
+  }
+
+  void run(const void* left, const void* right, void* result, size_t alignment) const {
+    wick::require(fits(left, right, result, alignment), "fake GPU: a matrix is misaligned or not in device memory");
     const std::vector<double> x = a.read(left);
     const std::vector<double> y = b.read(right);
     wick::withElementType(dtypeOf(c.type), [&]<class T>(T) {
@@ -95,12 +105,10 @@ struct Product {
           double sum = 0;
           for (int64_t k = 0; k < a.columns; ++k) sum += x[i + k * a.rows] * y[k + j * b.rows];
           T& element = static_cast<T*>(result)[c.offset(i, j)];
-          element = wick::convert<T>(scalar(alpha) * sum +
-                                     (scalar(beta) == 0 ? 0 : scalar(beta) * wick::convert<double>(element)));
+          element = wick::convert<T>(alpha * sum + (beta == 0 ? 0 : beta * wick::convert<double>(element)));
         }
       }
     });
-    return true;
   }
 };
 
@@ -110,18 +118,18 @@ cublasStatus_t stridedBatched(cublasHandle_t handle, cublasOperation_t opA, cubl
                               cudaDataType typeC, int ldc, long long strideC, int count, cublasComputeType_t compute,
                               cublasGemmAlgo_t /*algorithm*/) {
   ++counts.stridedProducts;
-  const Product p{
-      handle, {opA, m, k, typeA, lda}, {opB, k, n, typeB, ldb}, {CUBLAS_OP_N, m, n, typeC, ldc}, alpha, beta, compute};
-  if (const cublasStatus_t status = p.check(count); status != CUBLAS_STATUS_SUCCESS) return status;
+  Product p{handle, {opA, m, k, typeA, lda}, {opB, k, n, typeB, ldb}, {CUBLAS_OP_N, m, n, typeC, ldc}, compute};
+  if (const cublasStatus_t status = p.check(count, alpha, beta); status != CUBLAS_STATUS_SUCCESS) return status;
   if (count > 1 && strideC == 0) return CUBLAS_STATUS_INVALID_VALUE;  // results must not overlap
-  const DeviceAccess access;
+  const auto left = [=](int64_t i) { return static_cast<const char*>(a) + i * strideA * p.a.width(); };
+  const auto right = [=](int64_t i) { return static_cast<const char*>(b) + i * strideB * p.b.width(); };
+  const auto result = [=](int64_t i) { return static_cast<char*>(c) + i * strideC * p.c.width(); };
   for (int64_t i = 0; i < count; ++i) {
-    if (!p.run(static_cast<const char*>(a) + i * strideA * p.a.width(),
-               static_cast<const char*>(b) + i * strideB * p.b.width(),
-               static_cast<char*>(c) + i * strideC * p.c.width(), 1)) {
-      return CUBLAS_STATUS_EXECUTION_FAILED;
-    }
+    if (!p.fits(left(i), right(i), result(i), 1)) return CUBLAS_STATUS_EXECUTION_FAILED;
   }
+  enqueue(handle->stream, [=] {
+    for (int64_t i = 0; i < count; ++i) p.run(left(i), right(i), result(i), 1);
+  });
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -131,19 +139,18 @@ cublasStatus_t pointerBatched(cublasHandle_t handle, cublasOperation_t opA, cubl
                               cudaDataType typeC, int ldc, int count, cublasComputeType_t compute,
                               cublasGemmAlgo_t /*algorithm*/) {
   ++counts.listedProducts;
-  const Product p{
-      handle, {opA, m, k, typeA, lda}, {opB, k, n, typeB, ldb}, {CUBLAS_OP_N, m, n, typeC, ldc}, alpha, beta, compute};
-  if (const cublasStatus_t status = p.check(count); status != CUBLAS_STATUS_SUCCESS) return status;
+  Product p{handle, {opA, m, k, typeA, lda}, {opB, k, n, typeB, ldb}, {CUBLAS_OP_N, m, n, typeC, ldc}, compute};
+  if (const cublasStatus_t status = p.check(count, alpha, beta); status != CUBLAS_STATUS_SUCCESS) return status;
   const size_t bytes = count * sizeof(void*);
   if (!isOnDevice(a, bytes) || !isOnDevice(b, bytes) || !isOnDevice(c, bytes)) return CUBLAS_STATUS_EXECUTION_FAILED;
-  const DeviceAccess access;
-  std::vector<void*> results(c, c + count);
-  std::sort(results.begin(), results.end());
-  if (std::adjacent_find(results.begin(), results.end()) != results.end()) return CUBLAS_STATUS_INVALID_VALUE;
   const size_t alignment = p.a.width() == 2 || compute == CUBLAS_COMPUTE_32F_FAST_TF32 ? 16 : 1;
-  for (int i = 0; i < count; ++i) {
-    if (!p.run(a[i], b[i], c[i], alignment)) return CUBLAS_STATUS_EXECUTION_FAILED;
-  }
+  enqueue(handle->stream, [=] {
+    std::vector<void*> results(c, c + count);
+    std::sort(results.begin(), results.end());
+    wick::require(std::adjacent_find(results.begin(), results.end()) == results.end(),
+                  "fake GPU: the results of a batch of products overlap");
+    for (int i = 0; i < count; ++i) p.run(a[i], b[i], c[i], alignment);
+  });
   return CUBLAS_STATUS_SUCCESS;
 }
 

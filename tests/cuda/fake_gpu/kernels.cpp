@@ -54,19 +54,26 @@ Partner& partner() {
 
 }  // namespace
 
-void runOnHost(cudaStream_t stream, int64_t count, const std::function<void(std::span<const int64_t>)>& run) {
+void runOnHost(cudaStream_t stream, int64_t count, int64_t phases,
+               std::function<void(int64_t, std::span<const int64_t>)> run) {
   using fake_gpu::Schedule;
-  const Schedule schedule = fake_gpu::schedule();
   require(fake_gpu::isCurrent(stream) && count > 0,
           "fake GPU: a launch needs a stream of the current device, and work");
 
-  std::vector<int64_t> indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
-  if (schedule != Schedule::Ordered) std::shuffle(indices.begin(), indices.end(), std::minstd_rand(count));
-  const fake_gpu::DeviceAccess access;
-  const std::span all(indices);
-  if (schedule != Schedule::Threads || count == 1) return run(all);
-  partner().runBeside([&] { run(all.first(count / 2)); }, [&] { run(all.subspan(count / 2)); });
+  fake_gpu::enqueue(stream, [count, phases, run = std::move(run)] {
+    const Schedule schedule = fake_gpu::schedule();
+    std::vector<int64_t> indices(count);
+    std::iota(indices.begin(), indices.end(), 0);
+    if (schedule != Schedule::Ordered) std::shuffle(indices.begin(), indices.end(), std::minstd_rand(count));
+    const std::span all(indices);
+    for (int64_t phase = 0; phase < phases; ++phase) {
+      if (schedule != Schedule::Threads || count == 1) {
+        run(phase, all);
+      } else {
+        partner().runBeside([&] { run(phase, all.first(count / 2)); }, [&] { run(phase, all.subspan(count / 2)); });
+      }
+    }
+  });
 }
 
 }  // namespace wick::gpu

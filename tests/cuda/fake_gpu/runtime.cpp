@@ -21,7 +21,7 @@ namespace fake_gpu {
 namespace {
 
 constexpr int kDevices = 2;
-constexpr size_t kArenaBytes = size_t{8} << 30;
+constexpr size_t kArenaBytes = size_t{60} << 30;
 constexpr size_t kAlignment = 256;
 
 struct Block {
@@ -46,6 +46,7 @@ Machine& machine() {
 }
 
 thread_local int currentDevice = 0;
+std::atomic<int> skipping = 0;
 
 const Block* blockOf(const Blocks& blocks, const void* pointer, size_t bytes) {
   const std::lock_guard lock(machine().mutex);
@@ -66,6 +67,22 @@ bool isOnDevice(const void* pointer, size_t bytes) {
 }
 
 bool isCurrent(cudaStream_t stream) { return stream != nullptr && stream->device == currentDevice; }
+
+SkippedArithmetic::SkippedArithmetic() : capacityBefore_(capacity.exchange(kArenaBytes)) { ++skipping; }
+
+SkippedArithmetic::~SkippedArithmetic() {
+  --skipping;
+  capacity = capacityBefore_;
+}
+
+void enqueue(cudaStream_t /*stream*/, std::function<void()> work) {
+  ++counts.launches;
+  if (skipping > 0) return;
+  const DeviceAccess access;
+  work();
+}
+
+bool isCapturing(cudaStream_t /*stream*/) { return false; }
 
 DeviceAccess::DeviceAccess() {
   const std::lock_guard lock(machine().mutex);
@@ -121,7 +138,9 @@ cudaError_t cudaMalloc(void** devPtr, size_t size) {
   if (m.used + size > capacity || offset + size > kArenaBytes) return cudaErrorMemoryAllocation;
   m.used += size;
   m.blocks[m.arena + offset] = {size, currentDevice};
-  *devPtr = std::memset(m.arena + offset, 0xFF, std::min(size, kMostToSoil));  // NaN, for whatever reads it unwritten
+  peakBytes = std::max<size_t>(peakBytes, m.used);
+  *devPtr = m.arena + offset;
+  if (skipping == 0) std::memset(*devPtr, 0xFF, std::min(size, kMostToSoil));  // NaN, for whatever reads it unwritten
   return cudaSuccess;
 }
 
@@ -154,7 +173,9 @@ cudaError_t cudaMemcpyAsync(void* dst, const void* src, size_t count, cudaMemcpy
   }
   const DeviceAccess access;
   const auto* bytes = static_cast<const char*>(src);
-  if (up) {
+  if (skipping > 0) {
+    if (!up) stream->arriving.emplace_back(dst, std::vector<char>(count));
+  } else if (up) {
     std::memcpy(dst, src, count);
   } else {
     stream->arriving.emplace_back(dst, std::vector<char>(bytes, bytes + count));
@@ -164,8 +185,7 @@ cudaError_t cudaMemcpyAsync(void* dst, const void* src, size_t count, cudaMemcpy
 
 cudaError_t cudaMemsetAsync(void* devPtr, int value, size_t count, cudaStream_t stream) {
   if (!isCurrent(stream) || !isOnDevice(devPtr, count)) return cudaErrorInvalidValue;
-  const DeviceAccess access;
-  std::memset(devPtr, value, count);
+  enqueue(stream, [=] { std::memset(devPtr, value, count); });
   return cudaSuccess;
 }
 

@@ -29,5 +29,9 @@ WICK_EXPORT int cudaDeviceCount();
 WICK_EXPORT void synchronize(Device device);
 /// Lets Float32 products on a GPU round their operands to TF32, which is faster. Off by default.
 WICK_EXPORT void setAllowTF32(bool allow);
+/// Turns on the GPU paths that have not yet passed on a real GPU; docs/gpu.md lists them. Off by default, unless the
+/// environment has WICK_EXPERIMENTAL_GPU=1. Set it between steps, not between a forward and its backward pass.
+WICK_EXPORT void setExperimentalGpuPaths(bool on);
+WICK_EXPORT bool experimentalGpuPaths();
 
 }  // namespace wick
