@@ -14,12 +14,15 @@ namespace {
 double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
 double medianMicroseconds(const std::function<void()>& step, wick::Device device, double seconds) {
-  constexpr int kWarmUpSteps = 5;
-  constexpr size_t kFewestTimes = 9;
-  for (int i = 0; i < kWarmUpSteps; ++i) step();
+  // A long step needs fewer repeats, as in peer/torch_large.py.
+  const double first = now();
+  step();
+  wick::synchronize(device);
+  const bool isLong = now() - first > 0.1;
+  for (int i = isLong ? 3 : 5; i > 1; --i) step();
   wick::synchronize(device);
   std::vector<double> times;
-  for (const double end = now() + seconds; times.size() < kFewestTimes || now() < end;) {
+  for (const double end = now() + seconds; std::ssize(times) < (isLong ? 5 : 9) || now() < end;) {
     const double start = now();
     step();
     wick::synchronize(device);
@@ -54,8 +57,11 @@ void printDetails(const bench::Step& step, double microseconds, wick::Device dev
 int main(int argc, char** argv) {
   const std::vector<bench::Workload> workloads = bench::workloads();
   std::vector<std::string> all;
-  all.reserve(workloads.size());
-  for (const bench::Workload& workload : workloads) all.push_back(workload.name);
+  std::vector<std::string> small;
+  for (const bench::Workload& workload : workloads) {
+    all.push_back(workload.name);
+    if (!workload.large) small.push_back(workload.name);
+  }
 
   std::vector<std::string> names;
   int64_t threads = 1;
@@ -65,19 +71,20 @@ int main(int argc, char** argv) {
   bench::Settings settings;
   bool details = false;
   examples::CommandLine flags("Prints the median time of one step of each workload, in microseconds.");
-  flags.add("names", names, "Workloads; by default, all", all);
+  flags.add("names", names, "Workloads; by default, the twelve small ones", all);
   flags.add("--threads", threads, "On the CPU");
   flags.add("--seconds", seconds, "To spend on each");
   flags.add("--mode", mode, "Ignored: wick has one mode", {"eager", "channels_last", "compile"});
   flags.add("--device", deviceName, "cpu, cuda or cuda:N");
   flags.add("--batch-factor", settings.batchFactor, "Multiplies the batch");
+  flags.add("--batch-divisor", settings.batchDivisor, "Divides the batch of the large workloads");
   flags.add("--time-factor", settings.timeFactor, "Multiplies the sequence length of lltm and lstm");
   flags.add("--tape", settings.tape, "Run the passes of the training workloads through a tape, and compare");
   flags.add("--details", details, "Also print the tensors' MB, GFLOP/s, and that of a large SGEMM on one thread");
   return flags.run(argc, argv, [&] {
     wick::setNumThreads(static_cast<int>(threads));
     const wick::Device device = settings.device = wick::Device::parse(deviceName);
-    for (const std::string& name : names.empty() ? all : names) {
+    for (const std::string& name : names.empty() ? small : names) {
       wick::manualSeed(0);
       wick::emptyCache();
       const bench::Workload& workload = workloads[std::find(all.begin(), all.end(), name) - all.begin()];

@@ -1,6 +1,7 @@
 #include "workloads.h"
 
 #include "arithmetic.h"
+#include "networks.h"
 
 #include <wick/tape.h>
 
@@ -10,93 +11,60 @@ namespace {
 using namespace wick;
 using namespace wick::nn;
 
-Sequential tiny() { return Sequential{Linear(16, 64), Tanh(), Linear(64, 64), Tanh(), Linear(64, 10)}; }
+struct Input {
+  Shape sizes;
+  bool sequence = false;  ///< (time, batch, size)
+  bool large = false;     ///< its batch is divided by Settings::batchDivisor
+  int64_t words = 0;      ///< if it holds the numbers of words
+};
 
-Sequential mlp() { return Sequential{Linear(784, 256), ReLU(), Linear(256, 128), ReLU(), Linear(128, 10)}; }
-
-Sequential lenet() {
-  return Sequential{SpatialConvolution(1, 32, 5, 5),
-                    ReLU(),
-                    SpatialMaxPooling(2, 2),
-                    SpatialConvolution(32, 64, 5, 5),
-                    ReLU(),
-                    SpatialMaxPooling(2, 2),
-                    Flatten(),
-                    Linear(1024, 256),
-                    ReLU(),
-                    Linear(256, 10)};
+Tensor randomInput(Input input, const Settings& settings) {
+  int64_t& batch = input.sizes[input.sequence ? 1 : 0];
+  batch = std::max<int64_t>(1, batch * settings.batchFactor / (input.large ? settings.batchDivisor : 1));
+  if (input.sequence) input.sizes[0] *= settings.timeFactor;
+  return input.words > 0 ? randint(0, input.words, input.sizes, settings.device)
+                         : randn(input.sizes, DType::Float32, settings.device);
 }
 
-Sequential resnet() {
-  const auto convolution = [](int64_t in, int64_t out, int64_t stride) {
-    return Sequential{SpatialConvolution(in, out, 3, 3, stride, stride, 1).noBias(), SpatialBatchNormalization(out)};
+std::shared_ptr<optim::Optimizer> optimizerFor(Module& net, const Input& input) {
+  if (input.words > 0) return std::make_shared<optim::AdamW>(net, optim::AdamWOptions{.learningRate = 1e-4});
+  return std::make_shared<optim::SGD>(net, optim::SGDOptions{.learningRate = 1e-4, .momentum = 0.9});
+}
+
+/// Zero the gradients, forward, loss, backward, and SGD with momentum, or AdamW for a language model.
+Workload training(const char* name, Sequential (*make)(), const Input& input) {
+  const auto prepare = [=](const Settings& settings) -> Step {
+    const auto net = std::make_shared<Sequential>(make());
+    net->to(settings.device);
+    net->setNeedsGradInput(false);  // as in PyTorch, where the input does not require a gradient
+    const Tensor x = randomInput(input, settings);
+    const Tensor labels = randint(0, 10, net->predict(x).tensor().select(-1, 0).sizes(), settings.device);
+    const auto run = [=, optimizer = optimizerFor(*net, input), criterion = std::make_shared<CrossEntropyCriterion>()] {
+      net->zeroGradParameters();
+      if (settings.tape) {
+        Tape tape;
+        tape.backward(tape(*criterion, tape(*net, x), labels));
+      } else {
+        const Tensor scores = net->forward(x);
+        criterion->forward(scores, labels);
+        net->backward(x, criterion->backward(scores, labels));
+      }
+      optimizer->step();
+    };
+    return {run, [=] { return 3 * multiplyAdds(*net, x).all - multiplyAdds(*net, x).ofInput; }};
   };
-  Sequential net;
-  for (const auto& [in, out, stride] : {std::array{3, 16, 1}, std::array{16, 32, 2}, std::array{32, 64, 2}}) {
-    net.add(convolution(in, out, stride)).add(ReLU());
-    net.add(Residual{convolution(out, out, 1), ReLU(), convolution(out, out, 1)}).add(ReLU());
-  }
-  net.add(SpatialAdaptiveAveragePooling(1, 1)).add(Flatten()).add(Linear(64, 10));
-  return net;
+  return {name, prepare, input.large};
 }
 
-Sequential local() {
-  return Sequential{LocallyConnected(3, 16, 24, 24, 5, 5),
-                    ReLU(),
-                    LocallyConnected(16, 16, 20, 20, 5, 5),
-                    ReLU(),
-                    Flatten(),
-                    Linear(4096, 10)};
-}
-
-Sequential lltm() { return Sequential{SeqLLTM(32, 128), Linear(128, 10)}; }
-
-Sequential lstm() { return Sequential{SeqLSTM(32, 128), Linear(128, 10)}; }
-
-Sequential transformer() {
-  const auto block = [] { return TransformerEncoderLayer(128, 4, 512, 0, "gelu", /*normFirst*/ true); };
-  return Sequential{block(), block(), Linear(128, 10)};
-}
-
-Tensor randomInput(Shape sizes, const Settings& settings, bool sequence = false) {
-  sizes[sequence ? 1 : 0] *= settings.batchFactor;
-  if (sequence) sizes[0] *= settings.timeFactor;
-  return randn(sizes, DType::Float32, settings.device);
-}
-
-/// Zero the gradients, forward, loss, backward, and SGD with momentum.
-Workload training(const char* name, Sequential (*make)(), const Shape& shape, bool sequence = false) {
-  return {name, [=](const Settings& settings) -> Step {
+Workload inference(const char* name, Sequential (*make)(), const Input& input) {
+  return {name,
+          [=](const Settings& settings) -> Step {
             const auto net = std::make_shared<Sequential>(make());
             net->to(settings.device);
-            net->setNeedsGradInput(false);  // as in PyTorch, where the input does not require a gradient
-            const Tensor x = randomInput(shape, settings, sequence);
-            const Tensor labels = randint(0, 10, net->predict(x).tensor().select(-1, 0).sizes(), settings.device);
-            const auto sgd =
-                std::make_shared<optim::SGD>(*net, optim::SGDOptions{.learningRate = 1e-4, .momentum = 0.9});
-            const auto run = [=, criterion = std::make_shared<CrossEntropyCriterion>()] {
-              net->zeroGradParameters();
-              if (settings.tape) {
-                Tape tape;
-                tape.backward(tape(*criterion, tape(*net, x), labels));
-              } else {
-                const Tensor scores = net->forward(x);
-                criterion->forward(scores, labels);
-                net->backward(x, criterion->backward(scores, labels));
-              }
-              sgd->step();
-            };
-            return {run, [=] { return 3 * multiplyAdds(*net, x).all - multiplyAdds(*net, x).ofInput; }};
-          }};
-}
-
-Workload inference(const char* name, Sequential (*make)(), const Shape& shape) {
-  return {name, [=](const Settings& settings) -> Step {
-            const auto net = std::make_shared<Sequential>(make());
-            net->to(settings.device);
-            const Tensor x = randomInput(shape, settings);
+            const Tensor x = randomInput(input, settings);
             return {[=] { net->predict(x); }, [=] { return multiplyAdds(*net, x).all; }};
-          }};
+          },
+          input.large};
 }
 
 /// Forward, then backward from a fixed gradient.
@@ -112,11 +80,11 @@ Step onePass(const ModulePtr& module, const Value& input, Device device) {
 }
 
 Step cmulPass(const Settings& settings) {
-  return onePass(std::make_shared<CMul>(32, 16, 16), randomInput({64, 32, 16, 16}, settings), settings.device);
+  return onePass(std::make_shared<CMul>(32, 16, 16), randomInput({{64, 32, 16, 16}}, settings), settings.device);
 }
 
 Step matmulPass(const Settings& settings) {
-  const Table input{randomInput({32, 1, 64, 48}, settings), randn({8, 48, 64}, DType::Float32, settings.device)};
+  const Table input{randomInput({{32, 1, 64, 48}}, settings), randn({8, 48, 64}, DType::Float32, settings.device)};
   return onePass(std::make_shared<MatMul>(), input, settings.device);
 }
 
@@ -124,18 +92,28 @@ Step matmulPass(const Settings& settings) {
 
 std::vector<Workload> workloads() {
   return {
-      training("tiny", tiny, {32, 16}),
-      training("mlp", mlp, {64, 784}),
-      training("lenet", lenet, {64, 1, 28, 28}),
-      training("resnet", resnet, {32, 3, 32, 32}),
-      training("local", local, {32, 3, 24, 24}),
-      training("lltm", lltm, {64, 16, 32}, true),
-      training("lstm", lstm, {64, 16, 32}, true),
-      training("transformer", transformer, {16, 64, 128}),
+      training("tiny", tiny, {{32, 16}}),
+      training("mlp", mlp, {{64, 784}}),
+      training("lenet", lenet, {{64, 1, 28, 28}}),
+      training("resnet", resnet, {{32, 3, 32, 32}}),
+      training("local", local, {{32, 3, 24, 24}}),
+      training("lltm", lltm, {.sizes = {64, 16, 32}, .sequence = true}),
+      training("lstm", lstm, {.sizes = {64, 16, 32}, .sequence = true}),
+      training("transformer", transformer, {{16, 64, 128}}),
       {"cmul-pass", cmulPass},
       {"matmul-pass", matmulPass},
-      inference("mlp-infer", mlp, {1, 784}),
-      inference("lenet-infer", lenet, {1, 1, 28, 28}),
+      inference("mlp-infer", mlp, {{1, 784}}),
+      inference("lenet-infer", lenet, {{1, 1, 28, 28}}),
+      inference("resnet18-infer", resnet18, {.sizes = {1, 3, 32, 32}, .large = true}),
+      inference("mobilenet-infer", mobilenet, {.sizes = {1, 3, 96, 96}, .large = true}),
+      training("resnet18", resnet18, {.sizes = {256, 3, 32, 32}, .large = true}),
+      training("mobilenet", mobilenet, {.sizes = {128, 3, 96, 96}, .large = true}),
+      training("gpt", gpt, {.sizes = {64, 256}, .large = true, .words = kGptWords}),
+      training("gpt2", gpt2, {.sizes = {8, 1024}, .large = true, .words = kGpt2Words}),
+      training("lstm-large", lstmLarge, {.sizes = {128, 128, 256}, .sequence = true, .large = true}),
+      training("lltm-large", lltmLarge, {.sizes = {128, 128, 256}, .sequence = true, .large = true}),
+      training("field", field, {.sizes = {1 << 18, 32}, .large = true}),
+      training("faces", faces, {.sizes = {128, 16, 40, 40}, .large = true}),
   };
 }
 

@@ -9,8 +9,9 @@ namespace bench {
 struct Settings {
   wick::Device device;
   int64_t batchFactor = 1;
-  int64_t timeFactor = 1;  ///< for the recurrent workloads
-  bool tape = false;       ///< the training workloads run their passes through a tape
+  int64_t batchDivisor = 1;  ///< for the large workloads
+  int64_t timeFactor = 1;    ///< for the recurrent workloads
+  bool tape = false;         ///< the training workloads run their passes through a tape
 };
 
 struct Step {
@@ -21,9 +22,10 @@ struct Step {
 struct Workload {
   std::string name;
   std::function<Step(const Settings&)> prepare;
+  bool large = false;  ///< it runs only when it is named
 };
 
-/// The twins of those in peer/torch_steps.py, in its order.
+/// The twins of those in peer/torch_steps.py and peer/torch_large.py.
 std::vector<Workload> workloads();
 
 }  // namespace bench
