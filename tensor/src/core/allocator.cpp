@@ -1,5 +1,7 @@
 #include "core/allocator.h"
 
+#include "core/pooled_blocks.h"
+
 #include <wick/detail/message.h>
 #include <wick/detail/placeholders.h>
 #include <wick/tensor/cached_allocator.h>
@@ -37,8 +39,6 @@ int sizeClassOf(size_t bytes) {
   const int power = static_cast<int>(std::bit_width(bytes - 1)) - 1;
   return 4 * (power - 6) + static_cast<int>((bytes - 1) >> (power - 2)) - 3;
 }
-
-size_t capacityOf(int sizeClass) { return size_t{4U + sizeClass % 4} << (sizeClass / 4 + 4); }
 
 /// A block is one allocation: the header fills the cache line before the data.
 class HostAllocator final : public CachingAllocator {
@@ -80,8 +80,20 @@ CachingAllocator::CachingAllocator(Device device, size_t defaultLimit) : device_
 Storage* CachingAllocator::allocate(size_t bytes) {
   require(bytes <= kLargestBlock, "out of memory on ", device_, ": asked for ", bytes, " bytes");
   const int sizeClass = sizeClassOf(bytes);
-  const size_t capacity = capacityOf(sizeClass);
+  detail::PooledBlocks* pool = detail::PooledBlocks::inScopeFor(*this);
+  Storage* storage = pool != nullptr ? pool->take(sizeClass) : take(sizeClass, bytes);
+  storage->references.store(1, std::memory_order_relaxed);
+  storage->bytes = bytes;
+  if (device_.isCpu()) {
+    storage->data = hostDataOf(storage);  // fromBlob may have pointed it elsewhere
+    ASAN_POISON_MEMORY_REGION(storage->data, capacityOf(sizeClass));
+    ASAN_UNPOISON_MEMORY_REGION(storage->data, bytes);
+  }
+  return storage;
+}
 
+Storage* CachingAllocator::take(int sizeClass, size_t bytes) {
+  const size_t capacity = capacityOf(sizeClass);
   const std::lock_guard lock(mutex_);
   FreeList& list = free_[sizeClass];
   Storage* storage = list.head;
@@ -100,12 +112,19 @@ Storage* CachingAllocator::allocate(size_t bytes) {
     storage->allocator = this;
   }
   live_ += capacity;
-  storage->references.store(1, std::memory_order_relaxed);
-  storage->bytes = bytes;
+  storage->pool = nullptr;
+  return storage;
+}
+
+Storage* CachingAllocator::takeResident(int sizeClass) {
+  constexpr size_t kSmallestPage = 4096;
+  const size_t capacity = capacityOf(sizeClass);
+  Storage* storage = take(sizeClass, capacity);
   if (device_.isCpu()) {
-    storage->data = hostDataOf(storage);  // fromBlob may have pointed it elsewhere
-    ASAN_POISON_MEMORY_REGION(storage->data, capacity);
-    ASAN_UNPOISON_MEMORY_REGION(storage->data, bytes);
+    char* data = hostDataOf(storage);
+    ASAN_UNPOISON_MEMORY_REGION(data, capacity);
+    for (size_t i = 0; i < capacity; i += kSmallestPage) data[i] = 0;
+    data[capacity - 1] = 0;
   }
   return storage;
 }
@@ -144,6 +163,7 @@ void CachingAllocator::recycle(Storage* storage) noexcept {
   if (storage->sizeClass == kZeroPages) return releaseZeroPages(storage);
   const size_t capacity = capacityOf(storage->sizeClass);
   if (device_.isCpu()) ASAN_POISON_MEMORY_REGION(hostDataOf(storage), capacity);
+  if (storage->pool != nullptr) return storage->pool->giveBack(storage);
 
   const std::lock_guard lock(mutex_);
   live_ -= capacity;

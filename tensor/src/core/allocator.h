@@ -16,7 +16,8 @@ class CachingAllocator {
   CachingAllocator(Device device, size_t defaultLimit);
   virtual ~CachingAllocator() = default;
 
-  /// A block with one reference. Empties the cache and tries once more before it throws.
+  /// A block with one reference, from the MemoryPool in scope if there is one. Empties the cache and tries once more
+  /// before it throws.
   Storage* allocate(size_t bytes);
   /// On the host: zeros that are never cached, and take no memory until they are written to. See placeholders.h.
   Storage* allocateZeroPages(size_t bytes);
@@ -40,14 +41,21 @@ class CachingAllocator {
   virtual std::string describeFreeMemory() { return ""; }
 
  private:
+  friend class detail::PooledBlocks;
+
   // Four classes for each doubling, so that at most a fifth of a block is unused.
   static constexpr int kClasses = 4 * 57 + 1;
+  static size_t capacityOf(int sizeClass) { return size_t{4U + sizeClass % 4} << (sizeClass / 4 + 4); }
 
   struct FreeList {
     Storage* head = nullptr;
     uint64_t lastUse = 0;
   };
 
+  /// A block from the cache or the system. `bytes` is for the message if there is none.
+  Storage* take(int sizeClass, size_t bytes);
+  /// The same for a pool. On the host its pages have been written to, so that using it causes no page fault.
+  Storage* takeResident(int sizeClass);
   void releaseZeroPages(Storage* storage) noexcept;
   /// Releases blocks, from the lists that were used longest ago, until at most `bytes` are cached.
   void shrinkTo(size_t bytes) noexcept;

@@ -3,6 +3,7 @@
 #include "core/usable_cores.h"
 
 #include <wick/detail/message.h>
+#include <wick/detail/solo_scope.h>
 
 #include <hwy/cache_control.h>
 
@@ -24,6 +25,7 @@ constexpr std::chrono::microseconds kSpinTime{300};
 constexpr int kSpinsBetweenYields = 256;
 
 std::atomic<int> threadCount = 0;  // 0 until it is first needed
+thread_local bool runsSolo = false;
 
 int defaultThreadCount() {
   const char* setting = std::getenv("WICK_NUM_THREADS");
@@ -145,7 +147,12 @@ void setNumThreads(int count) {
   threadCount = count;
 }
 
+detail::SoloScope::SoloScope(bool solo) : outer_(runsSolo) { runsSolo = runsSolo || solo; }
+detail::SoloScope::~SoloScope() { runsSolo = outer_; }
+bool detail::SoloScope::isOpen() { return runsSolo; }
+
 int numThreads() {
+  if (runsSolo) return 1;
   if (threadCount.load(std::memory_order_relaxed) == 0) {
     int unset = 0;
     threadCount.compare_exchange_strong(unset, defaultThreadCount());
@@ -154,7 +161,7 @@ int numThreads() {
 }
 
 void runParts(int parts, void (*run)(const void*, int), const void* context) {
-  if (parts == 1 || !tryLockPool()) {
+  if (parts == 1 || runsSolo || !tryLockPool()) {
     for (int part = 0; part < parts; ++part) run(context, part);
     return;
   }

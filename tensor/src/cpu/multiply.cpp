@@ -4,6 +4,8 @@
 #include "cpu/tiled_product.h"
 #include "cpu/tuning.h"
 
+#include <wick/detail/solo_scope.h>
+
 #include <climits>
 
 namespace wick {
@@ -15,7 +17,7 @@ struct Range {
 };
 
 bool suitsBlas(const MatrixProduct& p) {
-  return std::min({p.rows, p.columns, p.depth}) >= kShortestBlasSide &&
+  return std::min({p.rows, p.columns, p.depth}) >= kShortestBlasSide && !detail::SoloScope::isOpen() &&
          std::max({p.rows, p.columns, p.depth, p.aStrides.row, p.aStrides.column, p.bStrides.row, p.bStrides.column,
                    p.cStrides.row}) <= INT_MAX;
 }

@@ -7,6 +7,9 @@
 namespace wick {
 
 class CachingAllocator;
+namespace detail {
+class PooledBlocks;
+}
 
 /// A block of memory, and the count of the tensors that view it.
 struct detail::Storage {
@@ -16,7 +19,10 @@ struct detail::Storage {
   Device device;
   int sizeClass = 0;
   CachingAllocator* allocator = nullptr;
-  Storage* nextFree = nullptr;
+  union {
+    PooledBlocks* pool = nullptr;  ///< while it is held: the pool that it goes back to, if any
+    Storage* nextFree;
+  };
   std::atomic<uint64_t> streams = 0;  ///< on a GPU, a bit for each stream that has used the block
 };
 using detail::Storage;
