@@ -1,6 +1,7 @@
 #include "containers/children.h"
 #include "containers/sequential.h"
 #include "module/checks.h"
+#include "module/outline.h"
 #include "module/passes.h"
 #include "module/values.h"
 
@@ -101,7 +102,8 @@ Value Residual::updateOutput(const Value& input) {
   setSideInputs(*this, side);
   require(change.sizes() == input.sizes(), "its modules must keep the input's shape ", input.sizes(),
           ", but they give ", change.sizes());
-  return change + input.tensor();
+  const Tensor fused = sumByShortcut(*this, change, input);
+  return fused.defined() ? fused : change + input.tensor();
 }
 
 Value Residual::backpropagate(const Value& /*input*/, const Value& gradOutput, const Pass& pass) {

@@ -14,6 +14,7 @@
 namespace wick::nn {
 
 struct Binding;
+class Shortcut;  // see outline.h
 
 /// The bindings that `getParameters` laid out in one vector.
 struct FlatVector {
@@ -53,7 +54,13 @@ struct Turn {
   Turn(const Turn&) = delete;
   ~Turn() = default;
 
-  std::recursive_mutex mutex;
+  struct Mutex {
+    void lock() { needed ? inner.lock() : void(); }
+    void unlock() { needed ? inner.unlock() : void(); }
+
+    std::recursive_mutex inner;
+    bool needed = true;  ///< not in a Predictor, whose modules no other thread can reach
+  } mutex;
 };
 
 template <class T>
@@ -124,6 +131,8 @@ struct detail::Core {
 
   std::vector<std::pair<std::string, ModulePtr>> adapters;  ///< children by name; see adapter.h
 
+  Shortcut* shortcut = nullptr;  ///< of the Predictor that owns the module
+
   bool placed = false;          ///< it is, or was, inside another module
   uint64_t lastEdit = 0;        ///< when children were last added or replaced, on a clock that all modules share
   uint64_t checkedEdit = 0;     ///< `lastEditIn` the tree when it was found to hold no module twice
@@ -149,6 +158,7 @@ struct ModuleAccess {
     return module.backpropagate(input, gradOutput, pass);
   }
   static void expressOnTape(const Module& module, detail::Expression& e) { module.expressOnTape(e); }
+  static int64_t outline(Module& module, detail::Outline& o, int64_t input) { return module.outline(o, input); }
   static ModulePtr plainCopy(const Module& module) { return ModulePtr(module.plainCopy()); }
 };
 

@@ -3,6 +3,7 @@
 
 #include "module/adapter.h"
 #include "module/call.h"
+#include "module/outline.h"
 #include "module/saved_pass.h"
 #include "module/side_inputs.h"
 #include "module/substitutes.h"
@@ -121,6 +122,18 @@ Value computeOutput(Call& call, const Value& input, FusesReLU* fusion, const Kep
   return output;
 }
 
+/// Undefined unless a Predictor does the module's work.
+Tensor outputByShortcut(Call& call, const Value& input) {
+  Shortcut* shortcut = coreOf(call.module).shortcut;
+  if (shortcut == nullptr) return {};
+  if (call.side == nullptr && !input.isTable()) return shortcut->forward(input);
+  SideInputsPtr side = call.side;
+  const SideUse use = meetSideInputs(call.module, *call.root, input, side);
+  Tensor output = shortcut->forward(use.inputs != nullptr ? use.layerInput(input) : input);
+  if (output.defined()) call.side = std::move(side);
+  return output;
+}
+
 struct ForwardRequest {
   bool predict = false;
   SideInputsPtr* side = nullptr;
@@ -138,6 +151,9 @@ Value runForward(Module& module, const Value& input, const ForwardRequest& reque
     for (const auto& [path, value] : request.substitutes)
       substitutes.emplace_back(path, value.defined() ? value.contiguous() : value);
     if (call.kind == Call::Kind::Predict) {
+      if (request.fusion == nullptr && substitutes.empty()) {
+        if (Tensor y = outputByShortcut(call, input); y.defined()) return Value(std::move(y));
+      }
       // Its children set their own scratch aside, and no record is touched.
       ScratchStore aside;
       aside.swap(module);

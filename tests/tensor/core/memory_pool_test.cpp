@@ -19,8 +19,6 @@ Tensor takenFrom(MemoryPool& pool) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("tensor");
-
 TEST_CASE("a pool's block goes back to it from any thread, and to nobody else") {
   MemoryPool pool(device());
   Tensor x = takenFrom(pool);
@@ -65,5 +63,3 @@ TEST_CASE("a solo scope leaves one thread, on this thread alone") {
   CHECK(numThreads() == 2);
   setNumThreads(threads);
 }
-
-TEST_SUITE_END();

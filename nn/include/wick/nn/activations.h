@@ -33,6 +33,7 @@ class WICK_EXPORT ReLU : public Layer<ReLU, Activation> {
   bool isPlainReLU() const override;
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   void expressOnTape(detail::Expression& e) const override;
 };
 
@@ -65,6 +66,7 @@ class WICK_EXPORT CurveActivation : public Module {
   using Kind = kernels::Curve::Kind;
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   void expressOnTape(detail::Expression& e) const override;
   virtual kernels::Curve curve() const = 0;
 };

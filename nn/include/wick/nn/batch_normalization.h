@@ -25,6 +25,7 @@ class WICK_EXPORT BatchNormalization : public Layer<BatchNormalization, JointBac
   Tensor running_mean, running_var;
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   /// The input's dimensions after the features.
   virtual int64_t imageRank() const { return 0; }
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;

@@ -66,6 +66,7 @@ class WICK_EXPORT Residual : public Layer<Residual, ContainerOf<Residual>> {
   InputForm inputForm() const override;
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 };

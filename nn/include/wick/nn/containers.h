@@ -14,6 +14,7 @@ class WICK_EXPORT ConcatTable : public Layer<ConcatTable, ContainerOf<ConcatTabl
   Value updateOutput(const Value& input) override;
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 };

@@ -28,6 +28,7 @@ class WICK_EXPORT Convolution : public Weighted {
   void declareParameters(Fields& f);
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   virtual kernels::Window window() const = 0;
   /// Empty, or for a full convolution what it adds to each size of its output.
   virtual Shape adjustment() const { return {}; }

@@ -46,6 +46,7 @@ class WICK_EXPORT Graph : public Layer<Graph, Container> {
   std::vector<int64_t> outputs;
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   void expressOnTape(detail::Expression& e) const override;
   std::vector<int64_t> numbersOf(const std::vector<Node>& nodes) const;
   Node connect(const std::vector<int64_t>& numbers);

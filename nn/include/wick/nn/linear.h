@@ -22,6 +22,7 @@ class WICK_EXPORT Linear : public Layer<Linear, Weighted> {
   int64_t inputSize, outputSize;
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   void expressOnTape(detail::Expression& e) const override;
 };
 

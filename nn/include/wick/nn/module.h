@@ -12,6 +12,7 @@ namespace wick::nn {
 namespace detail {
 struct Core;
 class Expression;
+class Outline;
 }  // namespace detail
 
 /// A layer or a network. Derive from `Layer`, below. One thread uses a module at a time: outermost passes wait for
@@ -174,6 +175,8 @@ class WICK_EXPORT Module {
   virtual Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass);
   /// States the layer's function in the tape's operations, which gives it higher derivatives. By default it has none.
   virtual void expressOnTape(detail::Expression& e) const;
+  /// States what it computes from the node `input`, so that a Predictor can fuse it. By default it says nothing.
+  virtual int64_t outline(detail::Outline& o, int64_t input);
   virtual void visitFields(Fields& fields);
   /// The caller owns it. A shared_ptr for each class of layer would cost every user compile time.
   virtual Module* plainCopy() const;

@@ -87,6 +87,7 @@ class WICK_EXPORT MaxPooling : public Module, private FusesReLU {
   FusesReLU* reluFusion() override;
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   virtual kernels::Window window() const = 0;
 
   // A ReLU before it is applied after it, to the few elements that win.

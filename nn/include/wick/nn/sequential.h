@@ -15,6 +15,7 @@ class WICK_EXPORT Sequential : public Layer<Sequential, ContainerOf<Sequential>>
   FusesReLU* reluFusion() override;
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 

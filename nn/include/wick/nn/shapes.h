@@ -13,6 +13,7 @@ class WICK_EXPORT Identity : public Layer<Identity> {
   Value updateGradInput(const Value& /*input*/, const Value& gradOutput) override { return gradOutput; }
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   void expressOnTape(detail::Expression& e) const override;
 };
 

@@ -29,6 +29,7 @@ class WICK_EXPORT CAddTable : public Layer<CAddTable, detail::ElementwiseTable> 
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
 
  private:
+  int64_t outline(detail::Outline& o, int64_t input) override;
   void expressOnTape(detail::Expression& e) const override;
 };
 
