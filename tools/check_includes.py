@@ -54,7 +54,8 @@ PUBLIC_LEVELS = {
         r".*": "core",
     },
     "nn/": {
-        r"nn/(module|fields|option|value|saved_pass|traits|criterion|recipe|model|checkpoint|initialization|finetuning).h": "module",
+        r"nn/(module|fields|option|value|saved_pass|traits|criterion|recipe|model|checkpoint|precision).h": "module",
+        r"nn/(initialization|finetuning).h": "module",
         r"tape/(?!jacobian).*": "tape",
         r"nn/(container|containers|sequential|branches|decorators|graph).h": "containers",
         r"nn/(.*criteri.*|losses|ctc).h": "criteria",

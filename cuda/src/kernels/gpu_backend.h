@@ -38,6 +38,8 @@ class GpuBackend final : public PortableBackend<GpuBackend> {
   void fill(const Tensor& to, double value) override;
   void map(Formula formula, Operands operands, const Constants& constants) override;
 
+  bool takesBFloat16(Kernel kernel) const override;
+
   bool softmax(const Tensor& to, const Tensor& from, bool logarithm) override;
   bool softmaxBackward(const Tensor& to, const Tensor& gradOutput, const Tensor& output, bool logarithm) override;
 

@@ -15,6 +15,11 @@ inline const Tensor& requireRows(const Tensor& x, int64_t size, const Tensor& we
   return x;
 }
 
+/// For a layer that takes its inputs as they come: in mixed precision, `x` rounded to BFloat16.
+inline Tensor forProducts(const Tensor& x) {
+  return wick::detail::BFloat16Scope::current() != nullptr ? narrowed(x) : x;
+}
+
 /// Adds the gradients of the parameters of `linear(x, weight, bias)`. `gradBias` may be undefined.
 inline void addLinearGradients(const Tensor& gradWeight, const Tensor& gradBias, const Tensor& x, const Tensor& dy,
                                double scale) {

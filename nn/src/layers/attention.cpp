@@ -35,7 +35,7 @@ class Projections {
 
   Tensor project(int64_t i) const {
     const Projection p = (*this)[i];
-    return linear(inputOf(i), p.weight, p.bias);
+    return linear(forProducts(inputOf(i)), p.weight, p.bias);
   }
 
   /// (batch, time, features) as (batch, heads, time, headSize).
@@ -185,6 +185,11 @@ InputForm MultiheadAttention::inputForm() const {
   return {.sizes = {InputForm::kBatch, InputForm::kTime, size}, .side = InputForm::Side::Mask};
 }
 
+// The remembered keys and values go into checkpoints, so they stay Float32.
+BFloat16Use MultiheadAttention::bfloat16Use() const {
+  return unlessSubclassed(remember_ || cache_.keys.defined() ? BFloat16Use::None : BFloat16Use::Accepted);
+}
+
 void MultiheadAttention::reset() {
   for (const Tensor* weight : {&in_proj_weight, &q_proj_weight, &k_proj_weight, &v_proj_weight}) {
     if (!weight->defined()) continue;
@@ -224,8 +229,8 @@ Value MultiheadAttention::updateOutput(const Value& input) {
   if (rotaryBase > 0) {
     const Tensor angles = positionAngles(goesOn ? stepsIn(cache_) : 0, std::max(in.query.size(1), in.key.size(1)),
                                          size / nHeads, rotaryBase, in.query.device());
-    s.cosines = cos(angles).to(in.query.dtype());
-    s.sines = sin(angles).to(in.query.dtype());
+    s.cosines = cos(angles).to(out_proj.weight.dtype());
+    s.sines = sin(angles).to(out_proj.weight.dtype());
     s.rotate(s.operands.query, false);
     s.rotate(s.operands.key, false);
   }
@@ -265,7 +270,7 @@ Value MultiheadAttention::backpropagate(const Value& input, const Value& gradOut
   Tensors gradResults;
   for (int64_t i = 0; i < projections.count(); ++i) {
     const Tensor& x = projections.inputOf(i);
-    gradResults.push_back(empty({x.size(0), x.size(1), projections[i].weight.size(0)}, x.dtype(), x.device()));
+    gradResults.push_back(empty({x.size(0), x.size(1), projections[i].weight.size(0)}, s.newKeys.dtype(), x.device()));
   }
   const kernels::AttentionOperands gradients = projections.operandsOf(gradResults);
   const int64_t remembered = s.remembered();

@@ -33,7 +33,7 @@ void AttentionInput::takeMask(const Tensor& given) {
   Tensor& place = given.dim() == 4 ? mask : padding;
   if (place.defined()) fail("there may be one padding mask and one general mask, but the masks are ", shapeOf(masks_));
   if (given.dim() == 4) {
-    mask = isFloating(given.dtype()) ? given : given.to(key.device());
+    mask = isFloating(given.dtype()) ? widened(given) : given.to(key.device());
   } else if (given.dim() == 1) {
     padding = arange(static_cast<double>(key.size(1)), DType::Int64, key.device()) >=
               checkedLengths(given, key, /*timeDim*/ 1).unsqueeze(1);

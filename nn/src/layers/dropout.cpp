@@ -27,13 +27,15 @@ Value Dropout::updateOutput(const Value& input) {
           imageRank(), " dimensions, with or without a batch, but its shape is ", x.sizes());
   noise_ = {};
   if (p == 0 || (!isTraining() && !v1)) return x;
+  // In BFloat16, the factor would be off by up to 0.4%, and always to the same side.
+  const DType dtype = parameterType(x.dtype());
   if (isTraining()) {
     Shape sizes = x.sizes();
     std::fill(sizes.end() - imageRank(), sizes.end(), 1);
-    noise_ = empty(sizes, x.dtype(), x.device());
+    noise_ = empty(sizes, dtype, x.device());
     fillBernoulli(noise_, 1 - p, v1 ? 1 : 1 / (1 - p), generator());
   } else {
-    noise_ = full({}, 1 - p, x.dtype(), x.device());
+    noise_ = full({}, 1 - p, dtype, x.device());
   }
   return x * noise_;
 }

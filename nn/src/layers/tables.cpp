@@ -14,7 +14,7 @@ void requireBroadcastable(const Value& input, bool broadcast) {
   Shape sizes;
   for (const Value& entry : input.table()) {
     const Tensor& x = entry.tensor();
-    require(x.dtype() == input[0].tensor().dtype(), "the tensors must have one dtype, but there are ",
+    require(dtypesAgree(x.dtype(), input[0].tensor().dtype()), "the tensors must have one dtype, but there are ",
             input[0].tensor().dtype(), " and ", x.dtype());
     try {
       sizes = broadcastShapes(sizes, x.sizes());

@@ -48,7 +48,9 @@ class Call {
   const uint64_t number;  ///< of the outermost call, and unlike any other
   Run run;                ///< the one that it is part of, or goes back through
   bool wantsGradInput = true;
-  SideInputsPtr side;  ///< at first those of its input, and at the end those of its output
+  bool takesBFloat16 = false;    ///< its children may hand it BFloat16
+  bool mayGiveBFloat16 = false;  ///< it is a plain `forward`
+  SideInputsPtr side;            ///< at first those of its input, and at the end those of its output
 
  private:
   [[noreturn]] void rethrowWithPath(const Error& error) const;

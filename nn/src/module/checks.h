@@ -1,6 +1,7 @@
 // Checks and shapes that layers have in common. The pass that called the layer adds its path to the message.
 #pragma once
 
+#include <wick/detail/bfloat16.h>
 #include <wick/detail/message.h>
 #include <wick/nn/value.h>
 #include <wick/tensor.h>
@@ -26,8 +27,8 @@ inline void requireNotNegative(const char* layer, const char* name, double value
 inline void requireLike(const Tensor& x, const Tensor& parameter) {
   require(x.device() == parameter.device(), "the input is on ", x.device(), ", but the layer is on ",
           parameter.device(), ". Move one with to(device).");
-  require(x.dtype() == parameter.dtype(), "the input is ", x.dtype(), ", but the layer is ", parameter.dtype(),
-          ". Convert one with to(dtype).");
+  require(dtypesAgree(x.dtype(), parameter.dtype()), "the input is ", x.dtype(), ", but the layer is ",
+          parameter.dtype(), ". Convert one with to(dtype).");
 }
 
 inline void requireFloating(const Tensor& x) {
@@ -50,8 +51,8 @@ inline void requireAlikeTensors(const Value& input) {
   const Tensor& first = input[0].tensor();
   for (const Value& entry : input.table()) {
     if (entry.sizes() != first.sizes()) fail("the tensors must have one shape, but the input is ", shapeOf(input));
-    require(entry.tensor().dtype() == first.dtype(), "the tensors must have one dtype, but there are ", first.dtype(),
-            " and ", entry.tensor().dtype());
+    require(dtypesAgree(entry.tensor().dtype(), first.dtype()), "the tensors must have one dtype, but there are ",
+            first.dtype(), " and ", entry.tensor().dtype());
   }
 }
 

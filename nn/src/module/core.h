@@ -95,6 +95,8 @@ struct Run {
   const detail::Core* root = nullptr;
 };
 
+struct MixedPass;  // see precision.h
+
 /// What a forward pass leaves for its backward pass, apart from the layer's scratch.
 struct PassRecord {
   /// Whether there is one to go back through.
@@ -105,9 +107,10 @@ struct PassRecord {
   Value output;
   SideUse side;
   KeptSubstitutes substitutes;
-  std::shared_ptr<void> trace;  ///< what a traced layer recorded
-  bool withReLU = false;        ///< it ran FusesReLU::forwardWithReLU
-  bool fusedAway = false;       ///< it is a ReLU that a neighbour applied
+  std::shared_ptr<void> trace;       ///< what a traced layer recorded
+  std::shared_ptr<MixedPass> mixed;  ///< null unless it met mixed precision
+  bool withReLU = false;             ///< it ran FusesReLU::forwardWithReLU
+  bool fusedAway = false;            ///< it is a ReLU that a neighbour applied
   bool outputReleased = false;
 };
 
@@ -122,7 +125,9 @@ struct detail::Core {
   bool trainable = true;
   bool needsGradInput = true;
   bool keepOutputs = false;
-  bool substituted = false;  ///< some members hold other tensors for one pass, which the bindings must not adopt
+  bool mixedPrecision = false;
+  bool givesBFloat16 = false;  ///< an outermost `forward` leaves its result in BFloat16
+  bool substituted = false;    ///< some members hold other tensors for one pass, which the bindings must not adopt
 
   PassRecord pass;      ///< the latest
   SavedPass displaced;  ///< one that a container ran, and still needs, when another caller ran this module

@@ -16,6 +16,8 @@ std::shared_ptr<Core> copyCore(const Module& original, Module* copy) {
   core->trainable = source.trainable;
   core->needsGradInput = source.needsGradInput;
   core->keepOutputs = source.keepOutputs;
+  core->mixedPrecision = source.mixedPrecision;
+  core->givesBFloat16 = source.givesBFloat16;
   core->adapters = source.adapters;
   joinBindings(*core);
   return core;
@@ -58,6 +60,7 @@ Module& Module::operator=(Module&& other) noexcept {
 Module::~Module() { retire(core_.get()); }
 
 InputForm Module::inputForm() const { return {}; }
+BFloat16Use Module::bfloat16Use() const { return BFloat16Use::None; }
 Shape Module::stateSizes() const { return {}; }
 FusesReLU* Module::reluFusion() { return nullptr; }
 bool Module::isPlainReLU() const { return false; }
@@ -70,6 +73,8 @@ bool isStock(const Module& module) {
   if (!known) known = registry<Module>().isBuiltIn(typeid(module));
   return *known;
 }
+
+BFloat16Use Module::unlessSubclassed(BFloat16Use use) const { return isStock(*this) ? use : BFloat16Use::None; }
 
 void Module::expressOnTape(detail::Expression& /*e*/) const {}
 void Module::visitFields(Fields& /*fields*/) {}

@@ -4,11 +4,14 @@
 #include "module/adapter.h"
 #include "module/call.h"
 #include "module/outline.h"
+#include "module/precision.h"
 #include "module/saved_pass.h"
 #include "module/side_inputs.h"
 #include "module/substitutes.h"
 #include "module/tree.h"
 #include "module/values.h"
+
+#include <wick/detail/bfloat16.h>
 
 namespace wick::nn {
 namespace {
@@ -33,8 +36,8 @@ void requireGradientOf(const char* name, const Value& gradient, const char* owne
   const bool fits = allPairs(value, gradient, [&](const Tensor& x, const Tensor& dx) {
     if (!x.defined() || !isFloating(x.dtype())) return true;
     if (!dx.defined() || dx.sizes() != x.sizes()) return false;
-    require(dx.dtype() == x.dtype() && dx.device() == x.device(), name, " is ", dx.dtype(), " on ", dx.device(),
-            ", but the ", owner, " is ", x.dtype(), " on ", x.device());
+    require(dtypesAgree(dx.dtype(), x.dtype()) && dx.device() == x.device(), name, " is ", dx.dtype(), " on ",
+            dx.device(), ", but the ", owner, " is ", x.dtype(), " on ", x.device());
     return true;
   });
   if (!fits) fail(name, " must have the ", owner, "'s shape ", shapeOf(value), ", but it has ", shapeOf(gradient));
@@ -75,6 +78,7 @@ PassRecord& beginPass(const Module& module, Run run) {
   pass.output = Value();
   pass.side = {};
   pass.substitutes.clear();
+  pass.mixed = nullptr;
   pass.withReLU = pass.fusedAway = pass.outputReleased = core.gradInputReleased = false;
   if (core.gradInput.defined()) core.gradInput = Value();
   return pass;
@@ -109,14 +113,17 @@ Value backwardAdapted(Module& module, const Value& input, const Value& gradOutpu
 
 /// The layer's own work, for `forward` and for `predict`.
 Value computeOutput(Call& call, const Value& input, FusesReLU* fusion, const KeptSubstitutes& substitutes,
-                    SideUse& side) {
+                    SideUse& side, std::shared_ptr<MixedPass>& mixed) {
   Module& module = call.module;
   require(input.defined(), "the input is undefined");
   const std::vector<Slot>& slots = slotsOf(module);
   if (call.side != nullptr || input.isTable()) side = meetSideInputs(module, *call.root, input, call.side);
   std::optional<Substitution> substitution;
   if (!substitutes.empty()) substitution.emplace(module, substitutes);
-  const auto compute = [&](const Value& x) { return forwardAdapted(module, x, fusion); };
+  const auto own = [&](const Value& x) { return forwardAdapted(module, x, fusion); };
+  const auto compute = [&](const Value& x) {
+    return meetsMixedPrecision(call) ? forwardMixed(call, x, mixed, own) : own(x);
+  };
   Value output = side.inputs != nullptr ? compute(side.layerInput(input)) : compute(input);
   keepApartFromSlots(output, slots);
   return output;
@@ -140,11 +147,13 @@ struct ForwardRequest {
   FusesReLU* fusion = nullptr;
   std::span<const ParameterSubstitute> substitutes = {};
   const Module* root = nullptr;
+  bool mayGiveBFloat16 = false;
 };
 
 Value runForward(Module& module, const Value& input, const ForwardRequest& request) {
   Call call(module, request.predict || isPredicting() ? Call::Kind::Predict : Call::Kind::Forward);
   if (request.root != nullptr) call.root = request.root;
+  call.mayGiveBFloat16 = request.mayGiveBFloat16;
   if (request.side != nullptr) call.side = std::move(*request.side);
   Value output = call.observe(input, [&] {
     KeptSubstitutes substitutes;
@@ -162,12 +171,13 @@ Value runForward(Module& module, const Value& input, const ForwardRequest& reque
         aside.swap(module);
       });
       SideUse side;
-      return computeOutput(call, input, request.fusion, substitutes, side);
+      std::shared_ptr<MixedPass> mixed;
+      return computeOutput(call, input, request.fusion, substitutes, side, mixed);
     }
     if (call.caller == nullptr) checkTree(module);
     PassRecord& pass = beginPass(module, call.run);
     pass.input = input;
-    Value result = computeOutput(call, input, request.fusion, substitutes, pass.side);
+    Value result = computeOutput(call, input, request.fusion, substitutes, pass.side, pass.mixed);
     pass.output = result;
     pass.substitutes = std::move(substitutes);
     pass.withReLU = request.fusion != nullptr;
@@ -193,7 +203,7 @@ bool isSameInput(const Value& a, const Value& b) { return allPairs(a, b, std::me
 
 }  // namespace
 
-Value Module::forward(const Value& input) { return runForward(*this, input, {}); }
+Value Module::forward(const Value& input) { return runForward(*this, input, {.mayGiveBFloat16 = true}); }
 
 Value Module::forwardWith(const Value& input, std::span<const ParameterSubstitute> substitutes) {
   return runForward(*this, input, {.substitutes = substitutes});
@@ -265,7 +275,10 @@ Value backwardLatest(Module& module, const Value* input, const Value& gradOutput
     pass.gradParameters = pass.gradParameters && (core.trainable || hasChildren(module));
     if (!pass.gradInput && !(pass.gradParameters && hasTrainableParameters(module))) return Value();
 
-    const auto compute = [&](const Value& x) { return backwardAdapted(module, x, gradOutput, pass); };
+    const auto own = [&](const Value& x, const Value& dy) { return backwardAdapted(module, x, dy, pass); };
+    const auto compute = [&](const Value& x) {
+      return record.mixed != nullptr ? backwardMixed(call, x, gradOutput, *record.mixed, own) : own(x, gradOutput);
+    };
     const SideUse& side = record.side;
     const Value& given = input != nullptr ? *input : record.input;
     Value gradInput = side.inputs != nullptr ? compute(side.layerInput(given)) : compute(given);

@@ -2,8 +2,10 @@
 
 #include "module/saved_pass.h"
 #include "module/substitutes.h"
+#include "module/values.h"
 #include "tape/parameters.h"
 
+#include <wick/detail/bfloat16.h>
 #include <wick/tape/traced.h>
 
 namespace wick::nn::detail {
@@ -26,7 +28,7 @@ Var Expression::through(const Module& child, const Var& x) const {
   if (inner.output.defined()) return inner.output;
   if (expansion_.lacking == nullptr) expansion_.lacking = &child;
   // The expansion has failed. With what the child gave, its containers finish without noticing.
-  return pass.output.defined() ? Var(pass.output) : x;
+  return pass.output.defined() ? Var(mapTensors(pass.output, widened)) : x;
 }
 
 Var Expression::through(const SavedPass& pass, const Var& x, std::span<const Tape::Substitute> substitutes) const {

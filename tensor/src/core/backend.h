@@ -100,6 +100,20 @@ struct CtcProblem;
 
 enum class WindowPass { Forward, BackwardData, BackwardFilter };
 
+/// Families of kernels that a back end may have for BFloat16 activations.
+enum class Kernel {
+  Product,  ///< a and b are BFloat16; c is BFloat16 or Float32, and the bias has its dtype
+  Convolution,
+  Depthwise,
+  Attention,
+  MaxPool,  ///< the choices are Float32, since BFloat16 counts only to 256
+  Softmax,
+  Sum,  ///< x and y are BFloat16; the center and the result are Float32
+  PlaneNormalization,
+  RowNormalization,
+  ClassLoss,
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -119,6 +133,17 @@ class Backend {
   virtual void fill(const Tensor& to, double value) = 0;
   /// All operands have one dtype: Float32, Float64 or, if the formula takes integers, Int64.
   virtual void map(Formula formula, Operands operands, const Constants& constants) = 0;
+
+  // In mixed precision, activations and their gradients are BFloat16. Parameters, their gradients, statistics and
+  // losses are Float32, and so is the arithmetic. The operations convert around the kernels that a back end lacks.
+
+  virtual bool takesBFloat16(Kernel /*kernel*/) const { return false; }
+  /// As `map`, but each operand is BFloat16 or Float32. It returns false if it has no kernel for them.
+  virtual bool mapBFloat16(Formula /*formula*/, Operands /*operands*/, const Constants& /*constants*/) { return false; }
+  /// Copies Float32 vectors without gaps to BFloat16 ones of the same lengths.
+  virtual void copyAll(std::span<const Tensor> to, std::span<const Tensor> from) {
+    for (size_t i = 0; i < to.size(); ++i) copy(to[i], from[i]);
+  }
 
   // On tensors without gaps, in Float32, Float64 and, where it makes sense, Int64.
 

@@ -102,11 +102,24 @@ decltype(auto) withElementType(DType dtype, const Body& body) {
   return body(float{});
 }
 
-/// Float32 or Float64.
+[[noreturn]] WICK_EXPORT void failNoKernelFor(DType dtype);
+
+/// Float32 or Float64. It throws on any other dtype.
 template <class Body>
 decltype(auto) withFloatType(DType dtype, const Body& body) {
+  if (dtype != DType::Float32 && dtype != DType::Float64) failNoKernelFor(dtype);
   return dtype == DType::Float64 ? body(double{}) : body(float{});
 }
+
+/// Float32, Float64 or BFloat16.
+template <class Body>
+decltype(auto) withActivationType(DType dtype, const Body& body) {
+  return dtype == DType::BFloat16 ? body(BrainFloat{}) : withFloatType(dtype, body);
+}
+
+/// The type of the arithmetic on activations of type T, and of their parameters.
+template <class T>
+using ComputeType = std::conditional_t<std::is_same_v<T, BrainFloat>, float, T>;
 
 /// Float32, Float64 or Int64, the types that arithmetic is done in.
 template <class Body>

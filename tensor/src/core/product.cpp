@@ -3,6 +3,7 @@
 
 #include "core/backend.h"
 
+#include <wick/detail/bfloat16.h>
 #include <wick/tensor/factories.h>
 
 #include <algorithm>
@@ -66,19 +67,12 @@ void addBatchDim(MatrixProduct& p, int64_t size, ProductBatch::Offset step) {
   p.batch.add(size, step);
 }
 
-}  // namespace
-
-void multiplyInto(const Tensor& c, const Tensor& a, const Tensor& b, const ProductOptions& options) {
-  if (c.nElement() == 0) return;
-  if (a.nElement() == 0 || b.nElement() == 0) {
-    if (!options.accumulate) options.bias != nullptr ? c.copy(*options.bias) : c.zero();
-    return;
-  }
-  if (!suitsBlas(a)) return multiplyInto(c, compacted(a), b, options);
-  if (!suitsBlas(b)) return multiplyInto(c, a, compacted(b), options);
+void multiplyAlike(const Tensor& c, const Tensor& a, const Tensor& b, const ProductOptions& options) {
+  if (!suitsBlas(a)) return multiplyAlike(c, compacted(a), b, options);
+  if (!suitsBlas(b)) return multiplyAlike(c, a, compacted(b), options);
   if (!suitsBlas(c)) {
     const Tensor dense = options.accumulate ? c.clone() : emptyLike(c);
-    multiplyInto(dense, a, b, options);
+    multiplyAlike(dense, a, b, options);
     c.copy(dense);
     return;
   }
@@ -103,6 +97,32 @@ void multiplyInto(const Tensor& c, const Tensor& a, const Tensor& b, const Produ
     if (size > 1) addBatchDim(p, size, {inA.stride, inB.stride, inC.stride});
   }
   backendOf(c).multiply(p);
+}
+
+void multiplyRounded(const Tensor& c, const Tensor& a, const Tensor& b, ProductOptions options) {
+  const bool native = backendOf(c).takesBFloat16(Kernel::Product);
+  const auto rounded = [&](const Tensor& x) { return native ? narrowed(x) : widened(narrowed(x)); };
+  Tensor bias;
+  if (options.bias != nullptr) {
+    bias = isBFloat16(c) ? rounded(*options.bias) : widened(*options.bias);
+    options.bias = &bias;
+  }
+  if (native || !isBFloat16(c)) return multiplyAlike(c, rounded(a), rounded(b), options);
+  const Tensor wide = options.accumulate ? c.to(DType::Float32) : empty(c.sizes(), DType::Float32, c.device());
+  multiplyAlike(wide, rounded(a), rounded(b), options);
+  c.copy(wide);
+}
+
+}  // namespace
+
+void multiplyInto(const Tensor& c, const Tensor& a, const Tensor& b, const ProductOptions& options) {
+  if (c.nElement() == 0) return;
+  if (a.nElement() == 0 || b.nElement() == 0) {
+    if (!options.accumulate) options.bias != nullptr ? c.copy(*options.bias) : c.zero();
+    return;
+  }
+  if (isBFloat16(a) || isBFloat16(b) || isBFloat16(c)) return multiplyRounded(c, a, b, options);
+  multiplyAlike(c, a, b, options);
 }
 
 }  // namespace wick

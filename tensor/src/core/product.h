@@ -11,7 +11,7 @@ struct ProductOptions {
 };
 
 /// c = scale * a · b, for checked operands of rank 2 or more that do not overlap c. Batch dimensions broadcast, and
-/// those that c lacks are summed.
+/// those that c lacks are summed. If any of the three is BFloat16, a and b are rounded to that.
 void multiplyInto(const Tensor& c, const Tensor& a, const Tensor& b, const ProductOptions& options = {});
 
 }  // namespace wick

@@ -8,20 +8,25 @@ namespace {
 
 Tensor gradient(const char* operation, Formula formula, const Tensor& gradOutput, const Tensor& saved,
                 const Constants& constants = {}) {
-  requireFloats(operation, {&saved, &gradOutput});
+  requireFloatsOrMixed(operation, {&saved, &gradOutput});
   requireShape(operation, "gradOutput", gradOutput, saved.sizes());
   return map(formula, {&saved, &gradOutput}, constants);
 }
 
 Tensor softmaxGradient(const char* operation, const Tensor& gradOutput, const Tensor& output, int64_t dim,
                        bool logarithm) {
-  requireFloats(operation, {&output, &gradOutput});
+  requireActivations(operation, {&output, &gradOutput});
   requireShape(operation, "gradOutput", gradOutput, output.sizes());
   const int64_t d = output.wrapDim(dim);
+  const auto inFloat32 = [&] {
+    return narrowed(softmaxGradient(operation, widened(gradOutput), widened(output), dim, logarithm));
+  };
+  if (needsWidening(output, Kernel::Softmax)) return inFloat32();
   const Tensor y = output.contiguous();
   const Tensor dy = gradOutput.contiguous();
   Tensor dx = emptyLike(y);
   if (y.nElement() == 0 || (d == y.dim() - 1 && backendOf(y).softmaxBackward(dx, dy, y, logarithm))) return dx;
+  if (isBFloat16(y)) return inFloat32();
 
   const Tensor total = sumOver({dy, logarithm ? Tensor() : y}, 1U << d);
   mapInto(logarithm ? Formula::LogSoftmaxBackward : Formula::SoftmaxBackward, {&dx, &y, &dy, &total});
@@ -85,7 +90,7 @@ Tensor logSoftmaxBackward(const Tensor& gradOutput, const Tensor& output, int64_
 }
 
 Tensor activate(const Tensor& input, const Curve& curve) {
-  requireFloats("activate", {&input});
+  requireFloatsOrMixed("activate", {&input});
   return map(formulasOf(curve).forward, {&input}, {curve.a, curve.b});
 }
 

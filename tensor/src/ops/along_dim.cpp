@@ -80,11 +80,14 @@ Tensor extreme(const char* operation, const Tensor& x, int64_t dim, bool keepDim
 Tensor flat(const Tensor& x) { return x.reshape({x.nElement()}); }
 
 Tensor softmaxAlong(const char* operation, const Tensor& input, int64_t dim, bool logarithm) {
-  requireFloats(operation, {&input});
+  requireActivations(operation, {&input});
   const int64_t d = input.wrapDim(dim);
+  const auto inFloat32 = [&] { return narrowed(softmaxAlong(operation, widened(input), dim, logarithm)); };
+  if (needsWidening(input, Kernel::Softmax)) return inFloat32();
   const Tensor x = input.contiguous();
   Tensor y = emptyLike(x);
   if (x.nElement() == 0 || (d == x.dim() - 1 && backendOf(x).softmax(y, x, logarithm))) return y;
+  if (isBFloat16(x)) return inFloat32();
 
   const Tensor largest = max(x, d, true);
   mapInto(Formula::ExpOfDifference, {&y, &x, &largest});

@@ -26,7 +26,7 @@ Tensor binary(const char* operation, Formula formula, const Tensor& a, const Ten
 
 /// x * scale + shift for floating arguments, which must not wrap an integer tensor.
 Tensor affine(const char* operation, const Tensor& x, double scale, double shift) {
-  refuse16Bits(operation, x);
+  requireComputable(operation, x);
   const bool whole = !isFloating(x.dtype()) && fitsIn(DType::Int64, x, scale, shift);
   return mapAs(operation, whole ? DType::Int64 : floatingOf(x.dtype()), Formula::Affine, {&x}, {scale, shift});
 }
@@ -44,13 +44,13 @@ Tensor clip(const char* operation, const Tensor& x, double low, double high, DTy
 
 /// A number as a partner for `x`, in a dtype that loses neither.
 Tensor scalarFor(const Tensor& x, double value) {
-  const DType dtype = isFloating(x.dtype()) ? x.dtype() : isWhole(value) ? DType::Int64 : DType::Float64;
+  const DType dtype = isFloating(x.dtype()) ? parameterType(x.dtype()) : isWhole(value) ? DType::Int64 : DType::Float64;
   return full({}, value, dtype, x.device());
 }
 
 Tensor floatingScalarFor(const char* operation, const Tensor& x, double value) {
-  refuse16Bits(operation, x);
-  return full({}, value, floatingOf(x.dtype()), x.device());
+  requireComputable(operation, x);
+  return full({}, value, parameterType(floatingOf(x.dtype())), x.device());
 }
 
 Tensor compare(const char* operation, Formula formula, const Tensor& a, const Tensor& b) {
@@ -63,7 +63,8 @@ const Tensor& inPlace(const char* operation, Formula formula, const Tensor& x, c
   requireWhole(operation, x, !isFloating(promote(operation, x, other)) && formula != Formula::Divide && isWhole(k[0]));
   require(broadcastsTo(other.sizes(), x.sizes()), operation, ": the shape ", other.sizes(),
           " does not broadcast to the destination's ", x.sizes());
-  refuse16Bits(operation, x);
+  requireComputable(operation, x);
+  if (isBFloat16(other)) requireComputable(operation, other);
   const bool usable = !mayOverlap(other, x) || other.isSetTo(x);
   const Tensor copy = usable ? Tensor() : apartFrom(other, x);
   mapInPieces(wideOf(x.dtype()), formula, x, {&x, usable ? &other : &copy}, k);
@@ -100,7 +101,7 @@ Tensor detail::wrappingAffine(const char* operation, const Tensor& x, double sca
 
 const Tensor& detail::wrappingAffineInPlace(const char* operation, const Tensor& x, double scale, double shift) {
   requireWritable(operation, x);
-  refuse16Bits(operation, x);
+  requireComputable(operation, x);
   requireWhole(operation, x, isWhole(scale) && isWhole(shift));
   mapInPieces(wideOf(x.dtype()), Formula::Affine, x, {&x}, {scale, shift});
   return x;

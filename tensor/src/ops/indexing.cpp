@@ -16,7 +16,7 @@ Shape withSize(Shape sizes, int64_t dim, int64_t size) {
 
 void requireAlike(const char* operation, const Tensor& first, const Tensor& other) {
   requireSameDevice(operation, first, other);
-  requireSameDType(operation, first, other);
+  if (!dtypesAgree(first.dtype(), other.dtype())) requireSameDType(operation, first, other);
 }
 
 /// The vector `index`, repeated to pick whole slices of `x` along `dim`.
@@ -59,7 +59,8 @@ void addInPieces(const Tensor& destination, int64_t dim, const Tensor& indices, 
 void addAt(const char* operation, const Tensor& destination, int64_t dim, const Tensor& indices, const Tensor& source,
            double scale) {
   requireWritable(operation, destination);
-  requireAlike(operation, destination, source);
+  requireSameDevice(operation, destination, source);
+  requireSameDType(operation, destination, source);
   requireShape(operation, "the source", source, indices.sizes());
   refuse16Bits(operation, destination);
   requireWhole(operation, destination, isWhole(scale));

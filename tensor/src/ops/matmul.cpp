@@ -12,9 +12,12 @@ namespace {
 
 void requireProductTypes(const char* operation, const Tensor& a, const Tensor& b) {
   requireSameDevice(operation, a, b);
+  if (computesInBFloat16(a) || computesInBFloat16(b)) return requireFloatsOrMixed(operation, {&a, &b});
   requireSameDType(operation, a, b);
   if (a.device().isCpu() || elementSize(a.dtype()) != 2) requireFloats(operation, {&a});
 }
+
+DType productType(const Tensor& a, const Tensor& b) { return isBFloat16(b) ? b.dtype() : a.dtype(); }
 
 bool areFittingMatrices(const Tensor& a, const Tensor& b) {
   return a.dim() == 2 && b.dim() == 2 && a.size(1) == b.size(0);
@@ -62,13 +65,13 @@ void requireDestination(const char* name, const Tensor& destination, GradMode mo
 Tensor matmul(const Tensor& a, const Tensor& b) {
   if (areFittingMatrices(a, b)) {
     requireProductTypes("matmul", a, b);
-    Tensor product = empty({a.size(0), b.size(1)}, a.dtype(), a.device());
+    Tensor product = empty({a.size(0), b.size(1)}, productType(a, b), a.device());
     multiplyInto(product, a, b);
     return product;
   }
 
   const Matrices m("matmul", a, b);
-  const Tensor product = empty(m.productSizes, a.dtype(), a.device());
+  const Tensor product = empty(m.productSizes, productType(a, b), a.device());
   multiplyInto(product, m.a, m.b);
   return product.view(m.resultSizes);
 }
@@ -91,7 +94,7 @@ void addMatmul(const Tensor& destination, const Tensor& a, const Tensor& b, doub
 }
 
 Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
-  requireFloats("linear", {&x, &weight, &bias});
+  requireFloatsOrMixed("linear", {&x, &weight, &bias});
   require(weight.dim() == 2 && x.dim() > 0 && x.size(-1) == weight.size(1), "linear: an input of shape ", x.sizes(),
           " does not fit a weight of shape ", weight.sizes());
   if (bias.defined()) requireShape("linear", "the bias", bias, {weight.size(0)});
@@ -99,7 +102,7 @@ Tensor linear(const Tensor& x, const Tensor& weight, const Tensor& bias) {
   if (x.dim() == 1) return linear(x.unsqueeze(0), weight, bias)[0];
   Shape sizes = x.sizes();
   sizes.back() = weight.size(0);
-  Tensor y = empty(sizes, x.dtype(), x.device());
+  Tensor y = empty(sizes, productType(x, weight), x.device());
   multiplyInto(y, x, weight.t(), {.bias = bias.defined() ? &bias : nullptr});
   return y;
 }

@@ -5,6 +5,14 @@
 #include <wick/tensor/factories.h>
 
 namespace wick {
+namespace {
+
+void mapOperands(Formula formula, Operands operands, const Constants& constants) {
+  if (anyIsBFloat16(operands)) return mapMixed(formula, operands, constants);
+  backendOf(*operands[0]).map(formula, operands, constants);
+}
+
+}  // namespace
 
 void refuse16Bits(const char* operation, const Tensor& x) {
   require(x.defined(), operation, ": an operand is undefined");
@@ -43,7 +51,10 @@ void requireShape(const char* operation, const char* name, const Tensor& x, cons
 DType promote(const char* operation, const Tensor& a, const Tensor& b) {
   requireSameDevice(operation, a, b);
   if (isFloating(a.dtype()) != isFloating(b.dtype())) return isFloating(a.dtype()) ? a.dtype() : b.dtype();
-  if (isFloating(a.dtype())) requireSameDType(operation, a, b);
+  if (isFloating(a.dtype()) && a.dtype() != b.dtype()) {
+    if (!dtypesAgree(a.dtype(), b.dtype())) requireSameDType(operation, a, b);
+    return DType::BFloat16;
+  }
   return elementSize(a.dtype()) >= elementSize(b.dtype()) ? a.dtype() : b.dtype();
 }
 
@@ -61,7 +72,7 @@ Tensor checkedIndices(const char* operation, const Tensor& indices, const Tensor
 
 void mapInto(Formula formula, std::initializer_list<const Tensor*> operands, const Constants& constants) {
   const Tensor& output = **operands.begin();
-  if (output.nElement() > 0) backendOf(output).map(formula, {operands.begin(), operands.size()}, constants);
+  if (output.nElement() > 0) mapOperands(formula, operands, constants);
 }
 
 Tensor emptyResult(std::initializer_list<const Tensor*> inputs, DType dtype, bool mayFollow) {
@@ -82,7 +93,7 @@ Tensor map(Formula formula, std::initializer_list<const Tensor*> inputs, const C
 
   std::array<const Tensor*, kMostOperands> operands{&result};
   std::copy(inputs.begin(), inputs.end(), operands.begin() + 1);
-  backendOf(result).map(formula, {operands.data(), inputs.size() + 1}, constants);
+  mapOperands(formula, {operands.data(), inputs.size() + 1}, constants);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/backend.h"
+#include "ops/bfloat16.h"
 
 namespace wick {
 
@@ -13,6 +14,10 @@ void requireShape(const char* operation, const char* name, const Tensor& x, cons
 
 /// Throws if `x` is undefined, or has a dtype that is only for storage.
 void refuse16Bits(const char* operation, const Tensor& x);
+/// Likewise, but it lets BFloat16 pass inside a BFloat16Scope.
+inline void requireComputable(const char* operation, const Tensor& x) {
+  if (!computesInBFloat16(x)) refuse16Bits(operation, x);
+}
 
 /// The dtype of a result. Throws if the two do not go together.
 DType promote(const char* operation, const Tensor& a, const Tensor& b);
@@ -24,10 +29,12 @@ void mapInto(Formula formula, std::initializer_list<const Tensor*> operands, con
 /// An uninitialised tensor of the shape that `inputs` broadcast to. With `mayFollow`, it lies in memory like the first
 /// input of that shape, if that has its dtype. Otherwise it is row-major.
 Tensor emptyResult(std::initializer_list<const Tensor*> inputs, DType dtype, bool mayFollow);
-/// Runs a formula of one output on inputs of one dtype. The result lies in memory like the first input of full size.
+/// Runs a formula of one output on inputs of one dtype, or on BFloat16 and Float32 ones. The result has the first
+/// input's dtype, and lies in memory like the first input of full size.
 Tensor map(Formula formula, std::initializer_list<const Tensor*> inputs, const Constants& constants = {});
 
-/// Sums over the dimensions whose bits are set, leaving them with size 1. `terms.center` broadcasts to `terms.x`.
+/// Sums over the dimensions whose bits are set, leaving them with size 1. `terms.center` broadcasts to `terms.x`. A sum
+/// of BFloat16 is Float32.
 Tensor sumOver(const SumTerms& terms, unsigned dims);
 
 }  // namespace wick

@@ -53,7 +53,7 @@ double countOver(const Tensor& x, unsigned dims) {
 /// `sumOver` for any dtype. Integers are summed exactly as Int64, and their squares as Float32.
 Tensor totalOver(const char* operation, const SumTerms& terms, unsigned dims) {
   const Tensor& x = terms.x;
-  refuse16Bits(operation, x);
+  requireComputable(operation, x);
   const DType dtype = terms.square ? floatingOf(x.dtype()) : wideOf(x.dtype());
   if (x.dtype() == dtype) return sumOver(terms, dims);
 
@@ -71,7 +71,7 @@ Tensor totalOver(const char* operation, const SumTerms& terms, unsigned dims) {
 Tensor meanOver(const Tensor& x, unsigned dims) { return totalOver("mean", {x}, dims) / countOver(x, dims); }
 
 Tensor varianceOver(const Tensor& x, unsigned dims) {
-  refuse16Bits("var", x);
+  requireComputable("var", x);
   // The sum of Int64 elements could overflow.
   const Tensor center = meanOver(x.dtype() == DType::Int64 ? x.to(DType::Float32) : x, dims);
   return totalOver("var", {.x = x, .center = center, .square = true}, dims) / std::max(countOver(x, dims) - 1, 0.0);
@@ -82,10 +82,12 @@ Tensor varianceOver(const Tensor& x, unsigned dims) {
 // A back end sums one run of neighbouring dimensions. This takes the innermost run in memory, and then the rest.
 Tensor sumOver(const SumTerms& terms, unsigned dims) {
   const Tensor& x = terms.x;
+  if (needsWidening(x, Kernel::Sum) || (terms.y.defined() && terms.y.dtype() != x.dtype()))
+    return sumOver({widened(x), widened(terms.y), terms.center, terms.square}, dims);
   Shape sizes = x.sizes();
   if (x.nElement() == 0) {
     for (int64_t d = 0; d < x.dim(); ++d) sizes[d] = has(dims, d) ? 1 : sizes[d];
-    return zeros(sizes, x.dtype(), x.device());
+    return zeros(sizes, parameterType(x.dtype()), x.device());
   }
 
   const Shape order = memoryOrder(x);
@@ -101,7 +103,7 @@ Tensor sumOver(const SumTerms& terms, unsigned dims) {
     }
   }
 
-  Tensor result = emptyInOrder(sizes, order, x.dtype(), x.device());
+  Tensor result = emptyInOrder(sizes, order, parameterType(x.dtype()), x.device());
   if (isInOrder(x, order) && !terms.y.defined() && !terms.center.defined()) {
     backendOf(x).sum(result, terms, extent);
   } else {
@@ -126,7 +128,7 @@ Tensor sumTo(const Tensor& x, const Shape& sizes) {
 }
 
 Tensor sumProductTo(const Tensor& x, const Tensor& y, const Shape& sizes) {
-  requireFloats("sumProductTo", {&x, &y});
+  requireFloatsOrMixed("sumProductTo", {&x, &y});
   requireShape("sumProductTo", "y", y, x.sizes());
   return sumOver({x, y}, broadcastMask("sumProductTo", x, sizes)).view(sizes);
 }

@@ -60,6 +60,10 @@ void mapInPieces(DType computed, Formula formula, const Tensor& output, std::ini
   std::array<const Tensor*, kMostInputs + 1> operands{&output};
   const Operands all(operands.data(), inputs.size() + 1);
   std::copy(inputs.begin(), inputs.end(), operands.begin() + 1);
+  if (anyIsBFloat16(all) && parameterType(computed) == DType::Float32) {
+    if (output.nElement() > 0) mapMixed(formula, all, constants);
+    return;
+  }
   if (std::all_of(all.begin(), all.end(), [&](const Tensor* x) { return x->dtype() == computed; })) {
     if (output.nElement() > 0) backendOf(output).map(formula, all, constants);
     return;
@@ -81,7 +85,7 @@ Tensor mapAs(const char* operation, DType computed, DType result, Formula formul
              std::initializer_list<const Tensor*> inputs, const Constants& constants) {
   const Shape& first = (*inputs.begin())->sizes();
   for (const Tensor* input : inputs) {
-    refuse16Bits(operation, *input);
+    requireComputable(operation, *input);
     try {
       if (input->sizes() != first) broadcastShapes(first, input->sizes());
     } catch (const Error& error) {

@@ -39,7 +39,8 @@ class Piece {
 /// Runs a formula of one output in the dtype `computed`. The operands have any dtypes, and are not checked.
 void mapInPieces(DType computed, Formula formula, const Tensor& output, std::initializer_list<const Tensor*> inputs,
                  const Constants& constants);
-/// Likewise into a new tensor of the dtype `result`. It refuses the 16-bit types, and shapes that do not broadcast.
+/// Likewise into a new tensor of the dtype `result`. It refuses dtypes that are only for storage, and shapes that do
+/// not broadcast.
 Tensor mapAs(const char* operation, DType computed, DType result, Formula formula,
              std::initializer_list<const Tensor*> inputs, const Constants& constants = {});
 inline Tensor mapAs(const char* operation, DType result, Formula formula, std::initializer_list<const Tensor*> inputs,

@@ -31,6 +31,7 @@ class WICK_EXPORT ReLU : public Layer<ReLU, Activation> {
  public:
   explicit ReLU(bool inplace = false);
   bool isPlainReLU() const override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   int64_t outline(detail::Outline& o, int64_t input) override;
@@ -41,6 +42,7 @@ class WICK_EXPORT ReLU : public Layer<ReLU, Activation> {
 class WICK_EXPORT Tanh : public Layer<Tanh, Activation> {
  public:
   Tanh();
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   void expressOnTape(detail::Expression& e) const override;
@@ -50,6 +52,7 @@ class WICK_EXPORT Tanh : public Layer<Tanh, Activation> {
 class WICK_EXPORT Sigmoid : public Layer<Sigmoid, Activation> {
  public:
   Sigmoid();
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   void expressOnTape(detail::Expression& e) const override;
@@ -61,6 +64,7 @@ class WICK_EXPORT CurveActivation : public Module {
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override { return {.onlyTensor = true}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  protected:
   using Kind = kernels::Curve::Kind;

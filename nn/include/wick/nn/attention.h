@@ -62,6 +62,7 @@ class WICK_EXPORT MultiheadAttention : public Layer<MultiheadAttention, JointBac
   std::string label() const override;
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override;
+  BFloat16Use bfloat16Use() const override;
   /// Computes the weights of the latest `forward`, before dropout: (batch, nHeads, time, keys).
   Tensor attentionWeights() const;
 
@@ -117,6 +118,7 @@ class WICK_EXPORT TransformerParts : public JointBackward {
   };
 
   std::string label() const override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   std::string activation;
   bool normFirst;

@@ -17,6 +17,7 @@ class WICK_EXPORT BatchNormalization : public Layer<BatchNormalization, JointBac
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override;
   FusesReLU* reluFusion() override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t nOutput;
   double eps, momentum;

@@ -12,6 +12,7 @@ class WICK_EXPORT Concat : public Layer<Concat, ContainerOf<Concat>> {
 
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t dimension;
 
@@ -47,6 +48,7 @@ class WICK_EXPORT Parallel : public Layer<Parallel, ContainerOf<Parallel>> {
 
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t inputDimension, outputDimension;
 
@@ -64,6 +66,7 @@ class WICK_EXPORT Residual : public Layer<Residual, ContainerOf<Residual>> {
 
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   int64_t outline(detail::Outline& o, int64_t input) override;

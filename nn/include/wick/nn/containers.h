@@ -12,6 +12,7 @@ class WICK_EXPORT ConcatTable : public Layer<ConcatTable, ContainerOf<ConcatTabl
   using Layer::Layer;
 
   Value updateOutput(const Value& input) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   int64_t outline(detail::Outline& o, int64_t input) override;
@@ -25,6 +26,7 @@ class WICK_EXPORT ParallelTable : public Layer<ParallelTable, ContainerOf<Parall
   using Layer::Layer;
 
   Value updateOutput(const Value& input) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   void expressOnTape(detail::Expression& e) const override;

@@ -14,6 +14,7 @@ class WICK_EXPORT Convolution : public Weighted {
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Wanted); }
 
   int64_t nInputPlane, nOutputPlane;
   int64_t groups;  ///< each sees its own share of the input's planes; with one for each plane it is depthwise

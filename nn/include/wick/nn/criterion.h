@@ -25,6 +25,9 @@ class WICK_EXPORT Criterion {
   /// What it implements for `forwardEach` and `backwardEach`. By default they throw.
   virtual Tensor updateEachOutput(const Value& input, const Value& target);
   virtual Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses);
+
+  /// Whether it computes with a BFloat16 input, which is otherwise converted to Float32 for it.
+  virtual bool takesBFloat16() const { return false; }
 };
 
 /// The mean of some terms, or without `sizeAverage` their sum.

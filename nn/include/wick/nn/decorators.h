@@ -16,6 +16,7 @@ class WICK_EXPORT MapTable : public Layer<MapTable, Decorator> {
 
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   void expressOnTape(detail::Expression& e) const override;
@@ -36,6 +37,7 @@ class WICK_EXPORT Bottle : public Layer<Bottle, Decorator> {
 
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t nInputDim = 2;
 

@@ -15,6 +15,7 @@ class WICK_EXPORT Dropout : public Layer<Dropout> {
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override { return {.onlyTensor = true, .anyShape = imageRank() == 0}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   double p;
   bool v1;

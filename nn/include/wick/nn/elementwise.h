@@ -96,6 +96,7 @@ class WICK_EXPORT MulConstant : public Layer<MulConstant> {
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override { return {.onlyTensor = true, .anyShape = true}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   double constant_scalar;
 

@@ -40,6 +40,7 @@ class WICK_EXPORT Graph : public Layer<Graph, Container> {
   std::string label() const override;
   std::string wiringOfChild(size_t position) const override;
   Value updateOutput(const Value& input) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t nInputs = 0;
   std::vector<std::vector<int64_t>> sources;  ///< the numbers of each module's

@@ -18,6 +18,7 @@ class WICK_EXPORT Linear : public Layer<Linear, Weighted> {
   InputForm inputForm() const override { return {.sizes = {InputForm::kBatch, inputSize}, .onlyTensor = true}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Wanted); }
 
   int64_t inputSize, outputSize;
 
@@ -36,6 +37,7 @@ class WICK_EXPORT TransposedLinear : public Layer<TransposedLinear, Weighted> {
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Wanted); }
 
   int64_t inputSize, outputSize;
 

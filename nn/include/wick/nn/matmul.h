@@ -10,6 +10,7 @@ class WICK_EXPORT MatMul : public Layer<MatMul> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Wanted); }
 
  private:
   void expressOnTape(detail::Expression& e) const override;

@@ -62,6 +62,8 @@ class WICK_EXPORT Module {
   // What a layer may say about itself. The defaults claim nothing.
 
   virtual InputForm inputForm() const;
+  /// See <wick/nn/precision.h>.
+  virtual BFloat16Use bfloat16Use() const;
   /// Of a recurrent cell or layer: the size of each part of its state.
   virtual Shape stateSizes() const;
   /// Null unless it can apply a neighbouring ReLU.
@@ -167,6 +169,8 @@ class WICK_EXPORT Module {
 
   /// This module's own random stream.
   Generator& generator();
+  /// For wick's own layers: `use`, or None in a user's subclass, which may compute anything.
+  BFloat16Use unlessSubclassed(BFloat16Use use) const;
 
  private:
   friend struct ModuleAccess;

@@ -11,6 +11,7 @@ class WICK_EXPORT SampleNormalization : public JointBackward {
   void reset() override;
   InputForm inputForm() const override { return {.onlyTensor = true}; }
   Value updateOutput(const Value& input) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   double eps;
   bool affine;

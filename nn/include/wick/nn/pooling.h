@@ -85,6 +85,7 @@ class WICK_EXPORT MaxPooling : public Module, private FusesReLU {
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
   FusesReLU* reluFusion() override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   int64_t outline(detail::Outline& o, int64_t input) override;

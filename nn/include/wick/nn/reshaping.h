@@ -11,6 +11,7 @@ namespace wick::nn {
 class WICK_EXPORT Reshaping : public Module {
  public:
   Value updateOutput(const Value& input) override { return input.tensor().reshape(shapeFor(input)); }
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
   Value updateGradInput(const Value& input, const Value& gradOutput) override {
     return gradOutput.tensor().reshape(input.sizes());
   }

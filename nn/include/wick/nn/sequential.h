@@ -13,6 +13,7 @@ class WICK_EXPORT Sequential : public Layer<Sequential, ContainerOf<Sequential>>
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override;
   FusesReLU* reluFusion() override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   int64_t outline(detail::Outline& o, int64_t input) override;

@@ -11,6 +11,7 @@ class WICK_EXPORT Identity : public Layer<Identity> {
   Value updateOutput(const Value& input) override { return input; }
   InputForm inputForm() const override { return {.anyShape = true}; }
   Value updateGradInput(const Value& /*input*/, const Value& gradOutput) override { return gradOutput; }
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   int64_t outline(detail::Outline& o, int64_t input) override;
@@ -25,6 +26,7 @@ class WICK_EXPORT Select : public Layer<Select> {
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t dimension, index;
 };
@@ -43,6 +45,7 @@ class WICK_EXPORT Transpose : public Layer<Transpose> {
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   std::vector<Shape> permutations;
 };
@@ -57,6 +60,7 @@ class WICK_EXPORT Narrow : public Layer<Narrow> {
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t dimension, offset, length;
 };

@@ -13,6 +13,7 @@ class WICK_EXPORT JoinTable : public Layer<JoinTable> {
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t dimension, nInputDims;
 
@@ -27,6 +28,7 @@ class WICK_EXPORT SplitTable : public Layer<SplitTable> {
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t dimension, nInputDims;
 };
@@ -39,6 +41,7 @@ class WICK_EXPORT SelectTable : public Layer<SelectTable> {
   void declare(Fields& f) { f.option("index", index); }
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t index;
 
@@ -54,6 +57,7 @@ class WICK_EXPORT NarrowTable : public Layer<NarrowTable> {
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
   int64_t offset, length;
 };
@@ -63,6 +67,7 @@ class WICK_EXPORT FlattenTable : public Layer<FlattenTable> {
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 };
 
 }  // namespace wick::nn

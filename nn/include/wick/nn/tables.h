@@ -27,6 +27,7 @@ class WICK_EXPORT CAddTable : public Layer<CAddTable, detail::ElementwiseTable> 
   void declare(Fields& f);
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   int64_t outline(detail::Outline& o, int64_t input) override;
@@ -48,6 +49,7 @@ class WICK_EXPORT CMulTable : public Layer<CMulTable, detail::ElementwiseTable> 
  public:
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
 
  private:
   void expressOnTape(detail::Expression& e) const override;

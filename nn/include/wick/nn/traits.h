@@ -26,6 +26,13 @@ struct InputForm {
   bool movesSteps = false;  ///< it rearranges the first two dimensions, so lengths or a mask no longer apply
 };
 
+/// What a layer does with BFloat16 activations in mixed precision. Its parameters are Float32 in every case.
+enum class BFloat16Use {
+  None,      ///< it gets Float32, from its children too
+  Accepted,  ///< it gets each tensor as it comes, BFloat16 or Float32
+  Wanted,    ///< its Float32 inputs are rounded to BFloat16, since its products are faster for it
+};
+
 /// A layer that can apply a neighbouring ReLU itself, which saves passes over memory. `Module::reluFusion` offers it.
 class WICK_EXPORT FusesReLU {
  public:
