@@ -11,7 +11,7 @@ from pathlib import Path
 TENSOR = ["tensor/include/", "<wick/export.h"]
 NN = [*TENSOR, "nn/include/"]
 LIBRARY = [*NN, "nn/mpi/include/", "nn/onnx/include/"]
-CUDA = ["<cuda", "<cublas", "<thrust/", "<cub/"]
+CUDA = ["<cuda", "<cublas", "<cudnn", "<thrust/", "<cub/"]
 PROGRAM = [*LIBRARY, "examples/support/"]
 
 # What the files under a folder may include, as beginnings of paths and of other libraries' <names>. The longest folder
@@ -48,7 +48,7 @@ LEVELS = {
 PUBLIC_LEVELS = {
     "tensor/": {
         r"kernels/window.h": "core",
-        r"kernels.*": "kernels",
+        r"kernels.*|detail/whole_recurrence.h": "kernels",
         r"tensor.h|tensor/files.h|detail/(file|json|loading|text|torch7).h": "files",
         r"armadillo.h|detail/generator_scope.h|tensor/(arithmetic|indexing|math|matmul|random|reductions).h": "ops",
         r".*": "core",

@@ -3,6 +3,8 @@
 #include "layers/affine.h"
 #include "layers/later_options.h"
 
+#include <wick/detail/whole_recurrence.h>
+
 namespace wick::nn {
 namespace {
 
@@ -26,6 +28,21 @@ Tensors emptyState(Recurrence kind, int64_t count, const Tensor& x, int64_t size
 }
 
 Tensor entryOf(const Tensors& state, size_t part, int64_t i) { return part < state.size() ? state[part][i] : Tensor(); }
+
+kernels::RecurrentSteps runSequence(Recurrence kind, const Tensor& x, const kernels::RecurrentWeights& weights,
+                                    const Tensor& h, const Tensor& cell, bool needsEveryCell) {
+  auto whole = needsEveryCell ? std::nullopt : kernels::recurWhole(kind, x, weights, h, cell);
+  return whole.has_value() ? *std::move(whole) : kernels::recur(kind, x, weights, h, cell);
+}
+
+/// As recurWholeBackward, for steps that kernels::recur made.
+kernels::WholeGradients goBackByGates(Recurrence kind, const Tensor& dh, const Tensor& gradLastCell, const Tensor& x,
+                                      const kernels::RecurrentWeights& weights, const kernels::RecurrentSteps& steps,
+                                      const kernels::RecurrentWeights& gradWeights, double scale, bool toInput) {
+  const kernels::RecurrentGradients g = kernels::recurBackward(kind, dh, gradLastCell, steps, weights.recurrent);
+  if (gradWeights.input.defined()) addRecurrentGradients(gradWeights, g, x, steps, scale);
+  return {toInput ? matmul(g.ofInputProjections, weights.input) : Tensor(), g.ofFirstH, g.ofFirstCell};
+}
 
 }  // namespace
 
@@ -131,8 +148,9 @@ Value detail::RecurrentStack::forward(const Value& input, const kernels::Recurre
     std::array<Tensor, 2> outputs;
     for (int64_t direction = 0, i = layer * directions(); direction < directions(); ++direction, ++i) {
       const Tensor read = direction == 0 ? x : steps.reversed(x);
-      const kernels::RecurrentSteps s = kernels::recur(kind_, read, i == 0 ? first : weightsAt(i, &Parameter::value),
-                                                       entryOf(firstState, 0, i), entryOf(firstState, 1, i));
+      const kernels::RecurrentSteps s =
+          runSequence(kind_, read, i == 0 ? first : weightsAt(i, &Parameter::value), entryOf(firstState, 0, i),
+                      entryOf(firstState, 1, i), steps.hasLengths() && lastState.size() > 1);
       const Tensor y = steps.masked(s.h.narrow(0, 1, time));
       // Nothing bounds this state, so it could overflow in the padding and spoil the weights' gradients.
       if (kind_ == Recurrence::ReLURNN && steps.hasLengths()) s.h.narrow(0, 1, time).copy(y);
@@ -170,15 +188,17 @@ Value detail::RecurrentStack::backward(const Value& input, const Value& gradOutp
       if (gradLast.size() > 1 && steps.hasLengths()) s.gates = steps.masked(s.gates, idleGates(kind_, s.gates));
 
       const kernels::RecurrentWeights weights = i == 0 ? first : weightsAt(i, &Parameter::value);
-      const kernels::RecurrentGradients g =
-          kernels::recurBackward(kind_, dh, entryOf(gradLast, 1, i), s, weights.recurrent);
-      if (pass.gradParameters)
-        addRecurrentGradients(i == 0 ? gradFirst : weightsAt(i, &Parameter::gradient), g, saved[0], s, pass.scale);
+      kernels::RecurrentWeights gradWeights;
+      if (pass.gradParameters) gradWeights = i == 0 ? gradFirst : weightsAt(i, &Parameter::gradient);
+      const Tensor gradCell = entryOf(gradLast, 1, i);
+      const bool toInput = layer > 0 || pass.gradInput;
+      const kernels::WholeGradients g =
+          kernels::ranWhole(s)
+              ? kernels::recurWholeBackward(kind_, dh, gradCell, saved[0], weights, s, gradWeights, pass.scale)
+              : goBackByGates(kind_, dh, gradCell, saved[0], weights, s, gradWeights, pass.scale, toInput);
       if (!gradState.empty()) gradState[0][i].copy(viaLastH.defined() ? g.ofFirstH + viaLastH[0] : g.ofFirstH);
       if (gradState.size() > 1) gradState[1][i].copy(g.ofFirstCell);
-      if (layer == 0 && !pass.gradInput) continue;
-      const Tensor gradRead = matmul(g.ofInputProjections, weights.input);
-      dx = direction == 0 ? gradRead : dx += steps.reversed(gradRead);
+      if (toInput) dx = direction == 0 ? g.ofInput : dx += steps.reversed(g.ofInput);
     }
     const Tensor& noise = saved_[layer * directions()][1].tensor();
     dy = noise.defined() ? dx *= noise : dx;

@@ -4,8 +4,9 @@
 
 namespace wick {
 
-/// output = dropout(softmax(scale * query · keyᵀ + bias)) · value, or the gradients of that. Every tensor has the
-/// operands' dtype, and no gaps along its last dimension. A query that sees no key gives zeros.
+/// output = dropout(softmax(scale * query · keyᵀ + bias)) · value, or the gradients of that. No tensor has gaps
+/// along its last dimension. All have the operands' dtype, except that with BFloat16 operands
+/// the masks, their gradient and the log-sum-exp are Float32. A query that sees no key gives zeros.
 struct AttentionProblem {
   struct Operands {
     Tensor query, key, value;

@@ -96,7 +96,9 @@ struct RowNormalization {
 };
 
 struct AttentionProblem;
+struct ConvolutionProblem;
 struct CtcProblem;
+struct RecurrenceProblem;
 
 enum class WindowPass { Forward, BackwardData, BackwardFilter };
 
@@ -189,6 +191,10 @@ class Backend {
   virtual bool unroll(const Unrolling& /*unrolling*/) { return false; }
   /// Either pass of attention.
   virtual bool attend(const AttentionProblem& /*problem*/) { return false; }
+  /// Any pass of a convolution, with all its groups. It is asked before the kernels of one group below.
+  virtual bool convolve(const ConvolutionProblem& /*problem*/) { return false; }
+  /// Either pass of a whole sequence, products included. It takes the backward pass of a forward pass that it took.
+  virtual bool recur(RecurrenceProblem& /*problem*/) { return false; }
   /// `sums` is (2, planes).
   virtual bool sumPlanes(const Tensor& /*sums*/, const PlaneTerms& /*terms*/) { return false; }
   /// It writes the means and the variances too.

@@ -23,7 +23,10 @@ Shape weightSizes(const Operands& x) {
 
 Tensor withDenseRows(const Tensor& x) { return x.stride(-1) == 1 ? x : x.clone(); }
 
-Tensor scalarLike(const Tensor& x, double value) { return full({}, value, x.dtype(), x.device()); }
+/// Of masks, scores and their statistics.
+DType scoreType(const Tensor& query) { return parameterType(query.dtype()); }
+
+Tensor scalarLike(const Tensor& x, double value) { return full({}, value, scoreType(x), x.device()); }
 
 /// The sizes of a mask in rank 4, with all keys.
 Shape biasSizes(Shape mask, int64_t keys) {
@@ -33,7 +36,7 @@ Shape biasSizes(Shape mask, int64_t keys) {
 }
 
 AttentionProblem problemOf(const char* operation, const AttentionOperands& x, const AttentionOptions& options) {
-  requireFloats(operation, {&x.query, &x.key, &x.value});
+  requireActivations(operation, {&x.query, &x.key, &x.value});
   require(x.query.dim() == 4 && x.key.dim() == 4 && x.key.size(1) > 0 && x.query.size(1) % x.key.size(1) == 0,
           operation,
           ": queries and keys must be (batch, heads, time, size), and the keys' heads must divide the queries', but "
@@ -58,22 +61,28 @@ AttentionProblem problemOf(const char* operation, const AttentionOperands& x, co
             ": the padding mask must be integers of shape ", Shape{sizes[0], sizes[3]}, ", but it is ", padding.dtype(),
             " ", padding.sizes());
     requireSameDevice(operation, x.query, padding);
-    p.padding = withDenseRows(padding.to(x.query.dtype()));
+    p.padding = withDenseRows(padding.to(scoreType(x.query)));
   }
   if (const Tensor& mask = options.mask; mask.defined()) {
     require(broadcastsTo(mask.sizes(), sizes), operation, ": the mask ", mask.sizes(),
             " must broadcast to (batch, heads, time, keys), which is ", sizes);
     requireSameDevice(operation, x.query, mask);
-    const Tensor bias =
-        isFloating(mask.dtype()) ? mask : where(mask, scalarLike(x.query, -HUGE_VAL), scalarLike(x.query, 0));
-    requireSameDType(operation, x.query, bias);
+    if (isFloating(mask.dtype()) && mask.dtype() != scoreType(x.query)) requireSameDType(operation, x.query, mask);
+    const Tensor bias = isFloating(mask.dtype()) ? mask.to(scoreType(x.query))
+                                                 : where(mask, scalarLike(x.query, -HUGE_VAL), scalarLike(x.query, 0));
     p.bias = withDenseRows(bias.expand(biasSizes(bias.sizes(), sizes[3]))).expand(sizes);
   }
   return p;
 }
 
 bool backendAttends(const AttentionProblem& p) {
+  if (needsWidening(p.output, Kernel::Attention)) return false;
   return p.operands.query.nElement() > 0 && p.operands.key.nElement() > 0 && backendOf(p.output).attend(p);
+}
+
+AttentionProblem withWideOperands(AttentionProblem p) {
+  for (Tensor* x : {&p.operands.query, &p.operands.key, &p.operands.value}) *x = withDenseRows(x->to(scoreType(*x)));
+  return p;
 }
 
 /// (batch, heads, ...) as (batch, keyHeads, heads / keyHeads, ...), over which keys and values broadcast.
@@ -137,6 +146,34 @@ void composeBackward(const AttentionProblem& p) {
   if (p.gradBias.defined()) p.gradBias += sumTo(gradScores, p.gradBias.sizes());
 }
 
+/// Returns whether it wrote the log-sum-exp.
+bool runForward(const AttentionProblem& p) {
+  if (backendAttends(p)) return true;
+  if (!isBFloat16(p.output)) {
+    composeForward(p);
+    return false;
+  }
+  AttentionProblem wide = withWideOperands(p);
+  wide.output = empty(p.output.sizes(), DType::Float32, p.output.device());
+  const bool fused = runForward(wide);
+  p.output.copy(wide.output);
+  return fused;
+}
+
+void runBackward(const AttentionProblem& p) {
+  if (p.logSumExp.defined() && backendAttends(p)) return;
+  if (!isBFloat16(p.output)) return composeBackward(p);
+  AttentionProblem wide = withWideOperands(p);
+  wide.output = withDenseRows(p.output.to(DType::Float32));
+  wide.gradOutput = withDenseRows(p.gradOutput.to(DType::Float32));
+  const auto room = [](const Tensor& x) { return empty(x.sizes(), DType::Float32, x.device()); };
+  wide.gradients = {room(p.gradients.query), room(p.gradients.key), room(p.gradients.value)};
+  runBackward(wide);
+  p.gradients.query.copy(wide.gradients.query);
+  p.gradients.key.copy(wide.gradients.key);
+  p.gradients.value.copy(wide.gradients.value);
+}
+
 }  // namespace
 
 AttentionPass attend(const AttentionOperands& x, const AttentionOptions& options, Generator& generator) {
@@ -150,10 +187,8 @@ AttentionPass attend(const AttentionOperands& x, const AttentionOptions& options
   }
   const Tensor& query = x.query;
   p.output = emptyInOrder(query.sizes(), {0, 2, 1, 3}, query.dtype(), query.device());
-  p.logSumExp = empty({query.size(0), query.size(1), 2, query.size(2)}, query.dtype(), query.device());
-  if (backendAttends(p)) return {p.output, p.logSumExp, draw};
-  composeForward(p);
-  return {p.output, {}, draw};
+  p.logSumExp = empty({query.size(0), query.size(1), 2, query.size(2)}, scoreType(query), query.device());
+  return {p.output, runForward(p) ? p.logSumExp : Tensor(), draw};
 }
 
 Tensor attendBackward(const AttentionOperands& gradients, const Tensor& gradOutput, const AttentionOperands& x,
@@ -161,10 +196,10 @@ Tensor attendBackward(const AttentionOperands& gradients, const Tensor& gradOutp
   const char* const operation = "attendBackward";
   AttentionProblem p = problemOf(operation, x, options);
   const Tensor& query = x.query;
-  requireFloats(operation, {&query, &gradOutput, &pass.output, &pass.logSumExp, &gradients.query, &gradients.key,
-                            &gradients.value});
   requireShape(operation, "gradOutput", gradOutput, query.sizes());
   requireShape(operation, "the output", pass.output, query.sizes());
+  requireActivations(operation, {&query, &gradOutput, &pass.output, &gradients.query, &gradients.key, &gradients.value},
+                     {&pass.logSumExp});
   p.gradOutput = withDenseRows(gradOutput);
   p.output = withDenseRows(pass.output);
   if (pass.logSumExp.defined()) {
@@ -182,24 +217,24 @@ Tensor attendBackward(const AttentionOperands& gradients, const Tensor& gradOutp
   }
   p.gradients = {withDenseRows(gradients.query), withDenseRows(gradients.key), withDenseRows(gradients.value)};
   if (ofMask && options.mask.defined() && isFloating(options.mask.dtype()))
-    p.gradBias = zeros(biasSizes(options.mask.sizes(), x.key.size(2)), query.dtype(), query.device());
+    p.gradBias = zeros(biasSizes(options.mask.sizes(), x.key.size(2)), scoreType(query), query.device());
 
-  if (!p.logSumExp.defined() || !backendAttends(p)) composeBackward(p);
+  runBackward(p);
   const auto copyBack = [](const Tensor& to, const Tensor& dense) {
     if (!to.isSetTo(dense)) to.copy(dense);
   };
   copyBack(gradients.query, p.gradients.query);
   copyBack(gradients.key, p.gradients.key);
   copyBack(gradients.value, p.gradients.value);
-  return p.gradBias.defined() ? sumTo(p.gradBias, options.mask.sizes()) : Tensor();
+  return p.gradBias.defined() ? sumTo(p.gradBias, options.mask.sizes()).to(options.mask.dtype()) : Tensor();
 }
 
 Tensor attentionWeights(const AttentionOperands& x, const AttentionOptions& options) {
-  return weightsOf(problemOf("attentionWeights", x, options));
+  return weightsOf(withWideOperands(problemOf("attentionWeights", x, options)));
 }
 
 void rotateHalves(const Tensor& x, const Tensor& cosines, const Tensor& sines, bool back) {
-  requireFloats("rotateHalves", {&x, &cosines, &sines});
+  requireActivations("rotateHalves", {&x}, {&cosines, &sines});
   require(x.dim() > 0 && x.size(-1) % 2 == 0, "rotateHalves: the last dimension must be even, but the shape is ",
           x.sizes());
   requireWritable("rotateHalves", x);

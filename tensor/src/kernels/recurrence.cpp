@@ -1,6 +1,8 @@
 #include "core/product.h"
+#include "core/recurrence_problem.h"
 #include "ops/operands.h"
 
+#include <wick/detail/whole_recurrence.h>
 #include <wick/kernels/recurrence.h>
 #include <wick/tensor/arithmetic.h>
 #include <wick/tensor/factories.h>
@@ -87,10 +89,12 @@ void unrollBackward(Recurrence kind, const RecurrentSteps& s, const Tensor& weig
   with(Formula::LSTMBackward, {&da, &db, &dc, &dd, &carry, &a, &b, &c, &d, &cell, &newCell, &dh, &carry});
 }
 
-}  // namespace
+RecurrenceProblem::Weights problemWeights(const RecurrentWeights& w) {
+  return {w.input, w.recurrent, w.bias, w.recurrentBias};
+}
 
-RecurrentSteps recur(Recurrence kind, const Tensor& input, const RecurrentWeights& w, const Tensor& firstH,
-                     const Tensor& firstCell) {
+void checkSequence(Recurrence kind, const Tensor& input, const RecurrentWeights& w, const Tensor& firstH,
+                   const Tensor& firstCell) {
   requireFloats("recur", {&input, &w.input, &w.recurrent, &w.bias, &w.recurrentBias, &firstH, &firstCell});
   const int64_t state = checkRecurrent("recur", kind, w.recurrent);
   const int64_t gates = w.recurrent.size(0);
@@ -98,8 +102,50 @@ RecurrentSteps recur(Recurrence kind, const Tensor& input, const RecurrentWeight
   requireShape("recur", "the input's weights", w.input, {gates, input.size(2)});
   if (w.bias.defined()) requireShape("recur", "the bias", w.bias, {gates});
   if (w.recurrentBias.defined()) requireShape("recur", "the recurrent bias", w.recurrentBias, {gates});
+  if (firstH.defined()) requireShape("recur", "a state", firstH, {input.size(1), state});
+  if (firstCell.defined() && !isPlain(kind) && kind != Recurrence::GRU)
+    requireShape("recur", "a state", firstCell, {input.size(1), state});
+}
+
+}  // namespace
+
+std::optional<RecurrentSteps> recurWhole(Recurrence kind, const Tensor& input, const RecurrentWeights& weights,
+                                         const Tensor& firstH, const Tensor& firstCell) {
+  if ((kind != Recurrence::LSTM && kind != Recurrence::GRU) || input.device().isCpu()) return {};
+  checkSequence(kind, input, weights, firstH, firstCell);
+  RecurrenceProblem p{kind == Recurrence::LSTM, input, problemWeights(weights), firstH, firstCell};
+  if (input.nElement() == 0 || weights.recurrent.nElement() == 0 || !backendOf(input).recur(p)) return {};
+  return RecurrentSteps{p.h, p.cell, p.reserve};
+}
+
+WholeGradients recurWholeBackward(Recurrence kind, const Tensor& gradH, const Tensor& gradLastCell, const Tensor& input,
+                                  const RecurrentWeights& weights, const RecurrentSteps& steps,
+                                  const RecurrentWeights& gradWeights, double scale) {
+  const char* const operation = "recurBackward";
+  requireFloats(operation, {&input, &gradH, &gradLastCell, &weights.recurrent, &gradWeights.recurrent});
+  const Shape state{input.size(1), weights.recurrent.size(1)};
+  requireShape(operation, "gradH", gradH, {input.size(0), state[0], state[1]});
+  if (gradLastCell.defined()) requireShape(operation, "the last cell state's gradient", gradLastCell, state);
+  RecurrenceProblem p{.lstm = kind == Recurrence::LSTM,
+                      .input = input,
+                      .weights = problemWeights(weights),
+                      .h = steps.h,
+                      .cell = steps.cell,
+                      .reserve = steps.gates,
+                      .gradH = gradH,
+                      .gradLastCell = gradLastCell,
+                      .gradWeights = problemWeights(gradWeights),
+                      .scale = scale};
+  require(backendOf(input).recur(p), operation,
+          ": the forward pass ran on cuDNN, which is now switched off. Call forward again.");
+  return {p.gradInput, p.gradFirstH, p.gradFirstCell};
+}
+
+RecurrentSteps recur(Recurrence kind, const Tensor& input, const RecurrentWeights& w, const Tensor& firstH,
+                     const Tensor& firstCell) {
+  checkSequence(kind, input, w, firstH, firstCell);
+  const int64_t state = w.recurrent.size(1);
   const auto statesFrom = [&](const Tensor& first) {
-    if (first.defined()) requireShape("recur", "a state", first, {input.size(1), state});
     Tensor states = empty({input.size(0) + 1, input.size(1), state}, input.dtype(), input.device());
     first.defined() ? states[0].copy(first) : states[0].zero();
     return states;

@@ -1,6 +1,6 @@
 // The front of the sliding-window kernels: convolution, locally connected layers and pooling.
 #include "core/layout.h"
-#include "kernels/depthwise.h"
+#include "kernels/convolve.h"
 #include "ops/operands.h"
 
 #include <wick/kernels/convolution.h>
@@ -55,126 +55,57 @@ int64_t groupsOf(const Shape& inputSizes, const Tensor& weight) {
   return inputSizes[1] % weight.size(1) == 0 && weight.size(0) % groups == 0 ? groups : 1;
 }
 
-/// The shape of the result if there is a group for each plane and elements to work on, and else an empty shape.
-Shape depthwiseSizes(const char* operation, const Shape& inputSizes, const Tensor& weight, const Window& window) {
-  const int64_t groups = groupsOf(inputSizes, weight);
-  if (groups == 1 || weight.size(1) != 1 || weight.size(0) > kMostFiltersForPlane * groups || inputSizes[0] == 0)
-    return {};
-  Shape onePlane = inputSizes;
-  onePlane[1] = 1;
-  return filterGeometry(operation, onePlane, weight, window, 0).outputSizes();
-}
-
-Tensor shareOf(const Tensor& x, int64_t dim, int64_t group, int64_t groups) {
-  require(x.size(dim) % groups == 0, "the shape ", x.sizes(), " does not divide into ", groups, " groups");
-  return x.narrow(dim, group * (x.size(dim) / groups), x.size(dim) / groups);
-}
-
-/// Joins the planes that `compute(group)` gives.
-template <class Compute>
-Tensor joinGroups(int64_t groups, const Compute& compute) {
-  Tensor whole;
-  for (int64_t group = 0; group < groups; ++group) {
-    const Tensor part = compute(group);
-    Shape sizes = part.sizes();
-    sizes[1] *= groups;
-    if (group == 0) whole = emptyAs(sizes, channelsLastOrder(part.dim()), part);
-    shareOf(whole, 1, group, groups).copy(part);
-  }
-  return whole;
-}
-
-using DataKernel = decltype(&Backend::convolutionBackwardData);
-using FilterKernel = decltype(&Backend::convolutionBackwardFilter);
-
-Shape orderFor(int64_t lead, int64_t rank) { return lead == 0 ? channelsLastOrder(rank) : batchLastOrder(); }
-
-Tensor backwardData(const char* operation, DataKernel kernel, int64_t lead, const Tensor& gradOutput,
-                    const Tensor& weight, const Shape& inputSizes, const Window& window) {
-  requireFloats(operation, {&gradOutput, &weight});
-  const WindowGeometry geometry = filterGeometry(operation, inputSizes, weight, window, lead);
-  const Shape order = orderFor(lead, inputSizes.rank());
-  const Tensor dy = checkedGradOutput(operation, gradOutput, geometry, order);
-  Tensor dx = emptyAs(inputSizes, order, dy);
-  if (dx.nElement() > 0) (backendOf(dx).*kernel)(dx, dy, weight.contiguous(), geometry);
-  return dx;
-}
-
-void backwardFilter(const char* operation, FilterKernel kernel, int64_t lead, const Tensor& gradWeight,
-                    const Tensor& input, const Tensor& gradOutput, const Window& window, double scale) {
-  requireFloats(operation, {&input, &gradOutput, &gradWeight});
-  requireWritable(operation, gradWeight);
-  const WindowGeometry geometry = filterGeometry(operation, input.sizes(), gradWeight, window, lead);
-  const Tensor dy = checkedGradOutput(operation, gradOutput, geometry, orderFor(lead, input.dim()));
-  if (dy.nElement() == 0) return;
-  const Tensor dw = gradWeight.contiguous();
-  (backendOf(dw).*kernel)(dw, apartFrom(input, dw), apartFrom(dy, dw), geometry, scale);
-  gradWeight.copy(dw);
+/// Of all groups together.
+WindowGeometry groupedGeometry(const char* operation, Shape inputSizes, const Tensor& weight, const Window& window,
+                               int64_t groups) {
+  if (groups > 1) inputSizes[1] /= groups;
+  WindowGeometry geometry = filterGeometry(operation, inputSizes, weight, window, 0);
+  geometry.inPlanes *= groups;
+  return geometry;
 }
 
 }  // namespace
 
 Tensor convolution(const Tensor& input, const Tensor& weight, const Tensor& bias, const Window& window) {
-  requireFloats("convolution", {&input, &weight, &bias});
+  requireActivations("convolution", {&input}, {&weight, &bias});
   if (bias.defined() && weight.dim() > 0) requireShape("convolution", "the bias", bias, {weight.size(0)});
-  if (const Shape sizes = depthwiseSizes("convolution", input.sizes(), weight, window); !sizes.empty()) {
-    Tensor y = emptyAs(sizes, channelsLastOrder(input.dim()), input);
-    convolveDepthwise(WindowPass::Forward, input, weight.contiguous(), y, window);
-    if (bias.defined()) y.permute(channelsLastOrder(y.dim())) += bias;
-    return y;
-  }
-  if (const int64_t groups = groupsOf(input.sizes(), weight); groups > 1) {
-    return joinGroups(groups, [&](int64_t g) {
-      return convolution(shareOf(input, 1, g, groups), shareOf(weight, 0, g, groups),
-                         bias.defined() ? shareOf(bias, 0, g, groups) : bias, window);
-    });
-  }
-  const WindowGeometry geometry = filterGeometry("convolution", input.sizes(), weight, window, 0);
-
+  const int64_t groups = groupsOf(input.sizes(), weight);
+  const WindowGeometry geometry = groupedGeometry("convolution", input.sizes(), weight, window, groups);
   Tensor y = emptyAs(geometry.outputSizes(), channelsLastOrder(input.dim()), input);
-  if (y.nElement() > 0) {
-    backendOf(y).convolution(y, input, weight.contiguous(), bias.defined() ? bias.contiguous() : bias, geometry);
-  }
+  if (y.nElement() == 0) return y;
+  convolve(
+      {WindowPass::Forward, input, weight.contiguous(), y, bias.defined() ? bias.contiguous() : bias, geometry, groups},
+      window);
   return y;
 }
 
 Tensor convolutionBackwardData(const Tensor& gradOutput, const Tensor& weight, const Shape& inputSizes,
                                const Window& window) {
-  if (const Shape sizes = depthwiseSizes("convolutionBackwardData", inputSizes, weight, window); !sizes.empty()) {
-    requireFloats("convolutionBackwardData", {&gradOutput, &weight});
-    requireShape("convolutionBackwardData", "gradOutput", gradOutput, sizes);
-    Tensor dx = emptyAs(inputSizes, channelsLastOrder(sizes.rank()), gradOutput);
-    convolveDepthwise(WindowPass::BackwardData, dx, weight.contiguous(), gradOutput, window);
-    return dx;
-  }
-  if (const int64_t groups = groupsOf(inputSizes, weight); groups > 1) {
-    Shape sizes = inputSizes;
-    sizes[1] /= groups;
-    return joinGroups(groups, [&](int64_t g) {
-      return convolutionBackwardData(shareOf(gradOutput, 1, g, groups), shareOf(weight, 0, g, groups), sizes, window);
-    });
-  }
-  return backwardData("convolutionBackwardData", &Backend::convolutionBackwardData, 0, gradOutput, weight, inputSizes,
-                      window);
+  const char* const operation = "convolutionBackwardData";
+  requireActivations(operation, {&gradOutput}, {&weight});
+  const int64_t groups = groupsOf(inputSizes, weight);
+  const WindowGeometry geometry = groupedGeometry(operation, inputSizes, weight, window, groups);
+  const Shape order = channelsLastOrder(inputSizes.rank());
+  const Tensor dy = checkedGradOutput(operation, gradOutput, geometry, order);
+  Tensor dx = emptyAs(inputSizes, order, dy);
+  if (dx.nElement() > 0)
+    convolve({WindowPass::BackwardData, dx, weight.contiguous(), dy, {}, geometry, groups}, window);
+  return dx;
 }
 
 void convolutionBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
                                const Window& window, double scale) {
-  if (const Shape sizes = depthwiseSizes("convolutionBackwardFilter", input.sizes(), gradWeight, window);
-      !sizes.empty()) {
-    requireFloats("convolutionBackwardFilter", {&input, &gradOutput, &gradWeight});
-    requireShape("convolutionBackwardFilter", "gradOutput", gradOutput, sizes);
-    const Tensor dw = gradWeight.contiguous();
-    convolveDepthwise(WindowPass::BackwardFilter, apartFrom(input, dw), dw, apartFrom(gradOutput, dw), window, scale);
-    gradWeight.copy(dw);
-    return;
-  }
+  const char* const operation = "convolutionBackwardFilter";
+  requireActivations(operation, {&input, &gradOutput}, {&gradWeight});
+  requireWritable(operation, gradWeight);
   const int64_t groups = groupsOf(input.sizes(), gradWeight);
-  for (int64_t g = 0; g < groups; ++g) {
-    backwardFilter("convolutionBackwardFilter", &Backend::convolutionBackwardFilter, 0,
-                   shareOf(gradWeight, 0, g, groups), shareOf(input, 1, g, groups), shareOf(gradOutput, 1, g, groups),
-                   window, scale);
-  }
+  const WindowGeometry geometry = groupedGeometry(operation, input.sizes(), gradWeight, window, groups);
+  const Tensor dy = checkedGradOutput(operation, gradOutput, geometry, channelsLastOrder(input.dim()));
+  if (dy.nElement() == 0) return;
+  const Tensor dw = gradWeight.contiguous();
+  const Tensor results = inOrder(apartFrom(dy, dw), channelsLastOrder(dy.dim()));
+  convolve({WindowPass::BackwardFilter, apartFrom(input, dw), dw, results, {}, geometry, groups, scale}, window);
+  gradWeight.copy(dw);
 }
 
 Tensor locallyConnected(const Tensor& input, const Tensor& weight, const Window& window) {
@@ -187,14 +118,26 @@ Tensor locallyConnected(const Tensor& input, const Tensor& weight, const Window&
 
 Tensor locallyConnectedBackwardData(const Tensor& gradOutput, const Tensor& weight, const Shape& inputSizes,
                                     const Window& window) {
-  return backwardData("locallyConnectedBackwardData", &Backend::localBackwardData, 2, gradOutput, weight, inputSizes,
-                      window);
+  const char* const operation = "locallyConnectedBackwardData";
+  requireFloats(operation, {&gradOutput, &weight});
+  const WindowGeometry geometry = filterGeometry(operation, inputSizes, weight, window, 2);
+  const Tensor dy = checkedGradOutput(operation, gradOutput, geometry, batchLastOrder());
+  Tensor dx = emptyAs(inputSizes, batchLastOrder(), dy);
+  if (dx.nElement() > 0) backendOf(dx).localBackwardData(dx, dy, weight.contiguous(), geometry);
+  return dx;
 }
 
 void locallyConnectedBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
                                     const Window& window, double scale) {
-  backwardFilter("locallyConnectedBackwardFilter", &Backend::localBackwardFilter, 2, gradWeight, input, gradOutput,
-                 window, scale);
+  const char* const operation = "locallyConnectedBackwardFilter";
+  requireFloats(operation, {&input, &gradOutput, &gradWeight});
+  requireWritable(operation, gradWeight);
+  const WindowGeometry geometry = filterGeometry(operation, input.sizes(), gradWeight, window, 2);
+  const Tensor dy = checkedGradOutput(operation, gradOutput, geometry, batchLastOrder());
+  if (dy.nElement() == 0) return;
+  const Tensor dw = gradWeight.contiguous();
+  backendOf(dw).localBackwardFilter(dw, apartFrom(input, dw), apartFrom(dy, dw), geometry, scale);
+  gradWeight.copy(dw);
 }
 
 LocallyConnectedWorkspace locallyConnectedWorkspace(const Shape& inputSizes, const Tensor& weight,
@@ -210,16 +153,23 @@ LocallyConnectedWorkspace locallyConnectedWorkspace(const Shape& inputSizes, con
 }
 
 MaxPooled maxPool(const Tensor& input, const Window& window) {
-  requireFloats("maxPool", {&input});
+  requireActivations("maxPool", {&input});
+  if (needsWidening(input, Kernel::MaxPool)) {
+    const MaxPooled wide = maxPool(widened(input), window);
+    return {narrowed(wide.output), wide.choices};
+  }
   const WindowGeometry geometry = poolGeometry("maxPool", input.sizes(), window);
   const Shape order = channelsLastOrder(input.dim());
-  MaxPooled result{emptyAs(geometry.outputSizes(), order, input), emptyAs(geometry.outputSizes(), order, input)};
+  MaxPooled result{emptyAs(geometry.outputSizes(), order, input),
+                   emptyInOrder(geometry.outputSizes(), order, parameterType(input.dtype()), input.device())};
   if (input.nElement() > 0) backendOf(input).maxPool(result.output, result.choices, inOrder(input, order), geometry);
   return result;
 }
 
 Tensor maxPoolBackward(const Tensor& gradOutput, const Tensor& choices, const Shape& inputSizes, const Window& window) {
-  requireFloats("maxPoolBackward", {&gradOutput, &choices});
+  requireActivations("maxPoolBackward", {&gradOutput}, {&choices});
+  if (needsWidening(gradOutput, Kernel::MaxPool))
+    return narrowed(maxPoolBackward(widened(gradOutput), choices, inputSizes, window));
   const WindowGeometry geometry = poolGeometry("maxPoolBackward", inputSizes, window);
   requireShape("maxPoolBackward", "choices", choices, geometry.outputSizes());
   const Shape order = channelsLastOrder(inputSizes.rank());

@@ -1,6 +1,7 @@
 // Scaled dot-product attention that keeps no (time, keys) matrix: dropout(softmax(query · keyᵀ / √size + mask)) ·
 // value. Queries are (batch, heads, time, size). Keys and values are (batch, keyHeads, keys, size), where keyHeads
 // divides heads, and neighbouring heads share a key head. A query that sees no key gives zeros.
+// With BFloat16 operands the scores, the log-sum-exp and attentionWeights are Float32, and a mask may be either.
 #pragma once
 
 #include <wick/kernels/attention.h>

@@ -1,5 +1,6 @@
 // Convolution of (batch, in, image...) with a weight (out, in, window...), giving (batch, out, places...).
 // A weight with in / groups planes makes that many groups, each of which sees its own share of the input's planes.
+// BFloat16 images give BFloat16 results. Their weight, bias and `gradWeight` are Float32.
 #pragma once
 
 #include <wick/kernels/window.h>
