@@ -48,7 +48,7 @@ LEVELS = {
 PUBLIC_LEVELS = {
     "tensor/": {
         r"kernels/window.h": "core",
-        r"kernels.*|detail/whole_recurrence.h": "kernels",
+        r"kernels.*|detail/(gradients|normalization|whole_recurrence).h": "kernels",
         r"tensor.h|tensor/files.h|detail/(file|json|loading|text|torch7).h": "files",
         r"armadillo.h|detail/generator_scope.h|tensor/(arithmetic|indexing|math|matmul|random|reductions).h": "ops",
         r".*": "core",

@@ -25,6 +25,13 @@ Value placesOf(const Value& parts, const Tensor& whole, int64_t dimension) {
   });
 }
 
+Tensor residualSum(const Module& residual, const Tensor& change, const Value& input) {
+  require(change.sizes() == input.sizes(), "its modules must keep the input's shape ", input.sizes(),
+          ", but they give ", change.sizes());
+  const Tensor fused = sumByShortcut(residual, change, input);
+  return fused.defined() ? fused : change + input.tensor();
+}
+
 }  // namespace
 
 void Concat::declare(Fields& f) {
@@ -100,15 +107,36 @@ Value Residual::updateOutput(const Value& input) {
   const SideInputsPtr side = sideInputsOf(*this);
   const Tensor change = forwardInSequence(*this, input);
   setSideInputs(*this, side);
-  require(change.sizes() == input.sizes(), "its modules must keep the input's shape ", input.sizes(),
-          ", but they give ", change.sizes());
-  const Tensor fused = sumByShortcut(*this, change, input);
-  return fused.defined() ? fused : change + input.tensor();
+  return residualSum(*this, change, input);
 }
 
 Value Residual::backpropagate(const Value& /*input*/, const Value& gradOutput, const Pass& pass) {
   const Value through = backwardInSequence(*this, gradOutput, pass);
   return pass.gradInput && through.defined() ? through.tensor() + gradOutput.tensor() : gradOutput.tensor();
+}
+
+FusesReLU* Residual::reluFusion() { return isStock(*this) ? this : nullptr; }
+
+bool Residual::fusesNext(FusedEpilogue::Kind kind) const {
+  return kind == FusedEpilogue::Kind::Clamp && sequenceFusesNext(*this, FusedEpilogue::Kind::AddAndClamp);
+}
+
+Value Residual::forwardWithReLU(const Value& input, FusedEpilogue& epilogue) {
+  epilogue.declined = input.isTable();
+  if (epilogue.declined) return updateOutput(input);
+  const SideInputsPtr side = sideInputsOf(*this);
+  FusedEpilogue inner{FusedEpilogue::Kind::AddAndClamp, epilogue.range, input.tensor()};
+  const Tensor y = forwardInSequence(*this, input, &inner);
+  setSideInputs(*this, side);
+  epilogue.declined = inner.declined;
+  return inner.declined ? residualSum(*this, y, input) : y;
+}
+
+Value Residual::backwardWithReLU(const Value& /*input*/, const Value& gradOutput, const Pass& pass,
+                                 const ClampedRange& range) {
+  const Value through = backwardInSequence(*this, gradOutput, pass);
+  const Tensor around = gradAddendOf(*this, *get(size() - 1), gradOutput, range);
+  return pass.gradInput && through.defined() ? through.tensor() + around : around;
 }
 
 }  // namespace wick::nn

@@ -5,6 +5,7 @@
 #include "module/passes.h"
 #include "module/tree.h"
 
+#include <wick/kernels/activation.h>
 #include <wick/nn/sequential.h>
 
 namespace wick::nn {
@@ -13,34 +14,88 @@ namespace {
 /// Fusing a module hides its output, and makes its input's gradient part of another's.
 bool mayBeFused(const Module& module) { return !coreOf(module).keepOutputs && coreOf(module).needsGradInput; }
 
-/// Null unless `worker` can take over `relu`, which comes after it or before it.
-FusesReLU* fusionOf(Module& worker, const Module& relu, bool reluIsNext) {
-  FusesReLU* fusion = relu.isPlainReLU() && mayBeFused(relu) && mayBeFused(worker) ? worker.reluFusion() : nullptr;
-  return fusion != nullptr && (reluIsNext ? fusion->fusesNextReLU() : fusion->fusesPreviousReLU()) ? fusion : nullptr;
+/// Whether module `i` gives a table, and can take over the sum of it that comes next.
+bool mayFuseSumAfter(const Container& container, size_t i) {
+  Module& sum = *container.get(i + 1);
+  return sum.isPlainSum() && mayBeFused(sum) && mayFuseNext(*container.get(i), FusedEpilogue::Kind::SumAndClamp);
+}
+
+bool endsInFusableSum(const Container& container) {
+  return container.size() >= 2 && mayFuseSumAfter(container, container.size() - 2);
+}
+
+/// Runs module `i`, and with it as many of those after it and before `end` as fuse with it. Returns how many ran.
+size_t forwardFused(const Container& container, size_t i, size_t end, Value& x, SideInputsPtr& side) {
+  Module& module = *container.get(i);
+  Module& next = *container.get(i + 1);
+  if (module.reluFusion() != nullptr) {
+    const bool sums = i + 2 < end && mayFuseSumAfter(container, i);
+    Module& clamp = sums ? *container.get(i + 2) : next;
+    const std::optional<ClampedRange> range = clamp.plainClamp();
+    if (range && mayBeFused(clamp) && (sums || mayFuseNext(module, FusedEpilogue::Kind::Clamp))) {
+      FusedEpilogue epilogue{sums ? FusedEpilogue::Kind::SumAndClamp : FusedEpilogue::Kind::Clamp, *range};
+      x = forwardBeside(module, x, side, &epilogue);
+      if (epilogue.declined) return 1;
+      if (sums) notePassOfFusedReLU(next, {});
+      notePassOfFusedReLU(clamp, x);
+      return sums ? 3 : 2;
+    }
+  } else if (module.isPlainReLU() && mayBeFused(module) && mayBeFused(next) && next.reluFusion() != nullptr &&
+             next.reluFusion()->fusesPreviousReLU()) {
+    FusedEpilogue relu;
+    notePassOfFusedReLU(module, {});
+    x = forwardBeside(next, x, side, &relu);
+    return 2;
+  }
+  x = forwardBeside(module, x, side);
+  return 1;
+}
+
+/// Runs the last two modules, of which the second is a sum.
+Value forwardWithSum(const Container& container, const Value& input, SideInputsPtr& side, FusedEpilogue& epilogue) {
+  Module& sum = *container.get(container.size() - 1);
+  FusedEpilogue inner{FusedEpilogue::Kind::SumAndClamp, epilogue.range};
+  Value x = forwardBeside(*container.get(container.size() - 2), input, side, &inner);
+  epilogue.declined = inner.declined;
+  if (inner.declined) return forwardBeside(sum, x, side);
+  notePassOfFusedReLU(sum, {});
+  return x;
 }
 
 }  // namespace
 
-Value forwardInSequence(const Container& container, const Value& input, FusesReLU* lastFusion) {
+bool mayFuseNext(Module& module, FusedEpilogue::Kind kind) {
+  const FusesReLU* fusion = module.reluFusion();
+  return fusion != nullptr && mayBeFused(module) && fusion->fusesNext(kind);
+}
+
+bool sequenceFusesNext(const Container& container, FusedEpilogue::Kind kind) {
+  return container.size() > 0 && (mayFuseNext(*container.get(container.size() - 1), kind) ||
+                                  (kind == FusedEpilogue::Kind::Clamp && endsInFusableSum(container)));
+}
+
+Tensor gradAddendOf(const Module& container, Module& adder, const Tensor& gradOutput, const ClampedRange& range) {
+  FusesReLU* fusion = adder.reluFusion();
+  if (Tensor gradient = fusion != nullptr ? fusion->takeGradAddend() : Tensor(); gradient.defined()) return gradient;
+  return kernels::activateBackward(gradOutput, coreOf(container).pass.output,
+                                   {kernels::Curve::Kind::HardTanh, range.low, range.high});
+}
+
+Value forwardInSequence(const Container& container, const Value& input, FusedEpilogue* epilogue) {
   const bool fuses = !coreOf(container).keepOutputs && !PassObserver::anyWantsEveryLayer();
-  const size_t pairsEnd = container.size() - (lastFusion != nullptr ? 1 : 0);
+  const bool sums = epilogue != nullptr && endsInFusableSum(container);
+  const size_t end = container.size() - (sums ? 2 : epilogue != nullptr ? 1 : 0);
   SideInputsPtr side = sideInputsOf(container);
   Value x = input;
-  for (size_t i = 0; i < container.size(); ++i) {
-    Module& module = *container.get(i);
-    Module* next = fuses && i + 1 < pairsEnd ? container.get(i + 1).get() : nullptr;
-    if (FusesReLU* fusion = next != nullptr ? fusionOf(module, *next, true) : nullptr) {
-      x = forwardBeside(module, x, side, fusion);
-      notePassOfFusedReLU(*next, x);
-      ++i;
-    } else if ((fusion = next != nullptr ? fusionOf(*next, module, false) : nullptr) != nullptr) {
-      notePassOfFusedReLU(module, {});
-      x = forwardBeside(*next, x, side, fusion);
-      ++i;
+  for (size_t i = 0; i < end;) {
+    if (fuses && i + 1 < end) {
+      i += forwardFused(container, i, end, x, side);
     } else {
-      x = forwardBeside(module, x, side, i == pairsEnd ? lastFusion : nullptr);
+      x = forwardBeside(*container.get(i++), x, side);
     }
   }
+  if (epilogue != nullptr)
+    x = sums ? forwardWithSum(container, x, side, *epilogue) : forwardBeside(*container.get(end), x, side, epilogue);
   setSideInputs(container, std::move(side));
   return x;
 }
@@ -86,17 +141,20 @@ InputForm Sequential::inputForm() const { return inputFormOfSequence(*this); }
 
 FusesReLU* Sequential::reluFusion() { return isStock(*this) ? this : nullptr; }
 
-bool Sequential::fusesNextReLU() const {
-  Module* last = size() > 0 ? get(size() - 1).get() : nullptr;
-  return last != nullptr && mayBeFused(*last) && last->reluFusion() != nullptr && last->reluFusion()->fusesNextReLU();
+bool Sequential::fusesNext(FusedEpilogue::Kind kind) const { return sequenceFusesNext(*this, kind); }
+
+Value Sequential::forwardWithReLU(const Value& input, FusedEpilogue& epilogue) {
+  return forwardInSequence(*this, input, &epilogue);
 }
 
-Value Sequential::forwardWithReLU(const Value& input) {
-  return forwardInSequence(*this, input, get(size() - 1)->reluFusion());
-}
-
-Value Sequential::backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass) {
+Value Sequential::backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
+                                   const ClampedRange& /*range*/) {
   return backpropagate(input, gradOutput, pass);
+}
+
+Tensor Sequential::takeGradAddend() {
+  FusesReLU* last = size() > 0 ? get(size() - 1)->reluFusion() : nullptr;
+  return last != nullptr ? last->takeGradAddend() : Tensor();
 }
 
 }  // namespace wick::nn

@@ -1,4 +1,5 @@
 #include "module/checks.h"
+#include "module/core.h"
 
 #include <wick/kernels/activation.h>
 #include <wick/nn/activations.h>
@@ -55,5 +56,13 @@ GELU::GELU(std::string approximate) : approximate(std::move(approximate)) {
 }
 
 bool ReLU::isPlainReLU() const { return typeid(*this) == typeid(ReLU); }
+
+std::optional<ClampedRange> HardTanh::plainClamp() const {
+  return isStock(*this) ? std::optional(ClampedRange{min_value, max_value}) : std::nullopt;
+}
+
+std::optional<ClampedRange> ReLU6::plainClamp() const {
+  return isStock(*this) ? std::optional(ClampedRange{0, 6}) : std::nullopt;
+}
 
 }  // namespace wick::nn

@@ -1,9 +1,11 @@
 #include "module/checks.h"
 #include "module/core.h"
 
-#include <wick/kernels/batch_norm.h>
+#include <wick/detail/normalization.h>
 #include <wick/nn/batch_normalization.h>
 #include <wick/tensor/factories.h>
+
+#include <utility>
 
 namespace wick::nn {
 
@@ -31,6 +33,7 @@ void BatchNormalization::declare(Fields& f) {
   f.scratch("batchVariance", batchVariance_);
   f.scratch("fixedMean", fixedMean_);
   f.scratch("fixedVariance", fixedVariance_);
+  f.scratch("clampedSum", clampedSum_);
 }
 
 void BatchNormalization::reset() {
@@ -49,54 +52,74 @@ InputForm BatchNormalization::inputForm() const {
 
 FusesReLU* BatchNormalization::reluFusion() { return isStock(*this) ? this : nullptr; }
 
-Value BatchNormalization::updateOutput(const Value& input) { return normalize(input.tensor(), false); }
-Value BatchNormalization::forwardWithReLU(const Value& input) { return normalize(input.tensor(), true); }
+bool BatchNormalization::fusesNext(FusedEpilogue::Kind kind) const { return kind != FusedEpilogue::Kind::SumAndClamp; }
+
+Value BatchNormalization::updateOutput(const Value& input) { return normalize(input.tensor(), nullptr); }
+
+Value BatchNormalization::forwardWithReLU(const Value& input, FusedEpilogue& epilogue) {
+  const Tensor& x = input.tensor();
+  const Tensor& addend = epilogue.addend;
+  epilogue.declined = addend.defined() && (x.dim() != 2 + imageRank() || addend.sizes() != x.sizes() ||
+                                           addend.dtype() != x.dtype() || addend.device() != x.device());
+  return normalize(x, epilogue.declined ? nullptr : &epilogue);
+}
 
 Value BatchNormalization::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
-  return normalizeBackward(input.tensor(), gradOutput.tensor(), pass, false);
+  return normalizeBackward(input.tensor(), gradOutput.tensor(), pass, nullptr);
 }
 
-Value BatchNormalization::backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass) {
-  return normalizeBackward(input.tensor(), gradOutput.tensor(), pass, true);
+Value BatchNormalization::backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
+                                           const ClampedRange& range) {
+  return normalizeBackward(input.tensor(), gradOutput.tensor(), pass, &range);
 }
 
-Tensor BatchNormalization::normalize(const Tensor& x, bool rectify) {
-  if (!isTraining() && x.dim() == 1 + imageRank() && x.size(0) == nOutput) return normalize(x.unsqueeze(0), rectify)[0];
+Tensor BatchNormalization::takeGradAddend() { return std::exchange(gradAddend_, {}); }
+
+Tensor BatchNormalization::normalize(const Tensor& x, FusedEpilogue* epilogue) {
+  if (!isTraining() && x.dim() == 1 + imageRank() && x.size(0) == nOutput)
+    return normalize(x.unsqueeze(0), epilogue)[0];
   const char* image = imageRank() == 0 ? "" : imageRank() == 2 ? ", height, width" : ", time, height, width";
   require(x.dim() == 2 + imageRank() && x.size(1) == nOutput, "the input must be (batch, ", nOutput, image,
           "), but its shape is ", x.sizes());
   requireLike(x, running_mean);
-  batchMean_ = batchVariance_ = fixedMean_ = fixedVariance_ = Tensor();
+  batchMean_ = batchVariance_ = fixedMean_ = fixedVariance_ = clampedSum_ = Tensor();
   const int64_t count = x.nElement() / nOutput;
-  if (!isTraining() || count == 0) {
-    if (!isPredicting()) std::tie(fixedMean_, fixedVariance_) = std::pair(running_mean.clone(), running_var.clone());
-    return kernels::batchNorm(x, {running_mean, running_var}, weight, bias, eps, rectify);
+  kernels::PlaneNormalization planes{x, weight, bias, eps, isTraining() && count > 0};
+  if (epilogue != nullptr) {
+    planes.bounds = {epilogue->range.low, epilogue->range.high};
+    planes.addend = epilogue->addend;
   }
-
-  require(count > 1, "training needs more than one value in each plane, but the input's shape is ", x.sizes(),
-          ". Use a larger batch, or evaluate(). If this is a loader's short last batch, or one rank's share of it, set "
-          "the loader's dropLast.");
-  const kernels::Moments moments = kernels::planeMoments(x);
-  batchMean_ = moments.mean;
-  batchVariance_ = moments.variance;
-  const double unbias = static_cast<double>(count) / static_cast<double>(count - 1);
-  (running_mean *= 1 - momentum).add(moments.mean, momentum);
-  (running_var *= 1 - momentum).add(moments.variance, momentum * unbias);
-  return kernels::batchNorm(x, moments, weight, bias, eps, rectify);
+  if (planes.ownMoments) {
+    require(
+        count > 1, "training needs more than one value in each plane, but the input's shape is ", x.sizes(),
+        ". Use a larger batch, or evaluate(). If this is a loader's short last batch, or one rank's share of it, set "
+        "the loader's dropLast.");
+    planes.running = {running_mean, running_var};
+    planes.momentum = momentum;
+  } else {
+    if (!isPredicting()) std::tie(fixedMean_, fixedVariance_) = std::pair(running_mean.clone(), running_var.clone());
+    planes.moments = {running_mean, running_var};
+  }
+  Tensor y = kernels::normalizePlanes(planes);
+  if (planes.ownMoments) std::tie(batchMean_, batchVariance_) = std::pair(planes.moments.mean, planes.moments.variance);
+  if (planes.addend.defined()) clampedSum_ = y;
+  return y;
 }
 
-Tensor BatchNormalization::normalizeBackward(const Tensor& x, const Tensor& dy, const Pass& pass, bool rectify) {
-  if (x.dim() == 1 + imageRank()) return normalizeBackward(x.unsqueeze(0), dy.unsqueeze(0), pass, rectify)[0];
+Tensor BatchNormalization::normalizeBackward(const Tensor& x, const Tensor& dy, const Pass& pass,
+                                             const ClampedRange* range) {
+  if (x.dim() == 1 + imageRank()) return normalizeBackward(x.unsqueeze(0), dy.unsqueeze(0), pass, range)[0];
   const bool own = batchMean_.defined();
   requireSaved(own || fixedMean_.defined());
-  const kernels::Moments moments{own ? batchMean_ : fixedMean_, own ? batchVariance_ : fixedVariance_};
-  const kernels::BatchNormGradients gradients =
-      kernels::batchNormBackward(dy, x, moments, weight, bias, eps, rectify, own);
-  if (affine && pass.gradParameters) {
-    gradWeight.add(gradients.gradWeight, pass.scale);
-    gradBias.add(gradients.gradBias, pass.scale);
-  }
-  return gradients.gradInput;
+  kernels::PlaneNormalization planes{
+      x, weight, bias, eps, own, {own ? batchMean_ : fixedMean_, own ? batchVariance_ : fixedVariance_}};
+  if (range != nullptr) planes.bounds = {range->low, range->high};
+  const kernels::PlaneGradients gradients = kernels::normalizePlanesBackward(
+      dy, planes, clampedSum_,
+      affine && pass.gradParameters ? kernels::AffineGradients{gradWeight, gradBias, pass.scale}
+                                    : kernels::AffineGradients());
+  gradAddend_ = gradients.addend;
+  return gradients.input;
 }
 
 }  // namespace wick::nn

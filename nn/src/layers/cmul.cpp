@@ -1,5 +1,7 @@
 #include "layers/pairing.h"
+#include "module/core.h"
 
+#include <wick/detail/gradients.h>
 #include <wick/nn/cmul.h>
 
 namespace wick::nn {
@@ -29,6 +31,16 @@ Value CMul::updateGradInput(const Value& input, const Value& gradOutput) {
 void CMul::accGradParameters(const Value& input, const Value& gradOutput, double scale) {
   const Tensor gradient = shapedFor(gradWeight, input, expandFirst);
   gradient.add(sumProductTo(input, gradOutput, gradient.sizes()), scale);
+}
+
+Value CMul::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {
+  if (pass.gradParameters && isStock(*this)) {
+    return kernels::multiplyBackward(shapedFor(gradWeight, input, expandFirst), input, gradOutput,
+                                     shapedFor(weight, input, expandFirst), pass.scale, pass.gradInput);
+  }
+  Value gradInput = updateGradInput(input, gradOutput);
+  if (pass.gradParameters) accGradParameters(input, gradOutput, pass.scale);
+  return gradInput;
 }
 
 }  // namespace wick::nn

@@ -1,7 +1,7 @@
 #include "layers/cosine.h"
 #include "layers/spatial.h"
 
-#include <wick/kernels/row_norm.h>
+#include <wick/detail/normalization.h>
 #include <wick/nn/normalization.h>
 #include <wick/tensor.h>
 
@@ -78,16 +78,17 @@ Value SampleNormalization::backpropagate(const Value& input, const Value& gradOu
   const Shape& shape = runs.parameterSizes;
   const bool fused = !affine || shape.empty();
   const Tensor dy = fused ? gradOutput.tensor() : gradOutput.tensor() * weight.view(shape);
-  const kernels::BatchNormGradients gradients =
-      kernels::rowNormBackward(asRuns(dy, runs.length), asRuns(input, runs.length), {mean_, variance_},
-                               fused ? flatOrNone(weight) : Tensor(), eps);
-  if (affine && pass.gradParameters) {
-    gradWeight.add((fused ? gradients.gradWeight : sumProductTo(normalized_, gradOutput, shape)).view(weight.sizes()),
-                   pass.scale);
-    if (gradBias.defined())
-      gradBias.add((fused ? gradients.gradBias : sumTo(gradOutput, shape)).view(bias.sizes()), pass.scale);
+  const bool learns = affine && pass.gradParameters;
+  const Tensor dx = kernels::rowNormBackwardInto(
+      learns && fused ? kernels::AffineGradients{flatOrNone(gradWeight), flatOrNone(gradBias), pass.scale}
+                      : kernels::AffineGradients(),
+      asRuns(dy, runs.length), asRuns(input, runs.length), {mean_, variance_}, fused ? flatOrNone(weight) : Tensor(),
+      eps);
+  if (learns && !fused) {
+    gradWeight.add(sumProductTo(normalized_, gradOutput, shape).view(weight.sizes()), pass.scale);
+    if (gradBias.defined()) gradBias.add(sumTo(gradOutput, shape).view(bias.sizes()), pass.scale);
   }
-  return gradients.gradInput.view(input.sizes());
+  return dx.view(input.sizes());
 }
 
 LayerNorm::LayerNorm(const Shape& size, double eps, bool affine)

@@ -62,9 +62,10 @@ Value MaxPooling::updateGradInput(const Value& input, const Value& gradOutput) {
 
 FusesReLU* MaxPooling::reluFusion() { return isStock(*this) ? this : nullptr; }
 
-Value MaxPooling::forwardWithReLU(const Value& input) { return relu(updateOutput(input)); }
+Value MaxPooling::forwardWithReLU(const Value& input, FusedEpilogue& /*epilogue*/) { return relu(updateOutput(input)); }
 
-Value MaxPooling::backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& /*pass*/) {
+Value MaxPooling::backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& /*pass*/,
+                                   const ClampedRange& /*range*/) {
   return updateGradInput(input, kernels::reluBackward(gradOutput, output()));
 }
 

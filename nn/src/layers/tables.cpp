@@ -94,6 +94,8 @@ void CAddTable::declare(Fields& f) {
   ElementwiseTable::declare(f);
 }
 
+bool CAddTable::isPlainSum() const { return isStock(*this); }
+
 Value CAddTable::updateOutput(const Value& input) { return foldTable(input, broadcast, wick::operator+); }
 
 Value CAddTable::updateGradInput(const Value& input, const Value& gradOutput) {

@@ -109,8 +109,9 @@ struct PassRecord {
   KeptSubstitutes substitutes;
   std::shared_ptr<void> trace;       ///< what a traced layer recorded
   std::shared_ptr<MixedPass> mixed;  ///< null unless it met mixed precision
+  ClampedRange range;                ///< of the ReLU, if `withReLU`
   bool withReLU = false;             ///< it ran FusesReLU::forwardWithReLU
-  bool fusedAway = false;            ///< it is a ReLU that a neighbour applied
+  bool fusedAway = false;            ///< it is a ReLU or a sum that a neighbour applied
   bool outputReleased = false;
 };
 

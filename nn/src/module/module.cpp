@@ -64,6 +64,10 @@ BFloat16Use Module::bfloat16Use() const { return BFloat16Use::None; }
 Shape Module::stateSizes() const { return {}; }
 FusesReLU* Module::reluFusion() { return nullptr; }
 bool Module::isPlainReLU() const { return false; }
+std::optional<ClampedRange> Module::plainClamp() const {
+  return isPlainReLU() ? std::optional(ClampedRange()) : std::nullopt;
+}
+bool Module::isPlainSum() const { return false; }
 int64_t Module::backwardPassesThrough(const Module& /*child*/) const { return 0; }
 std::string Module::wiringOfChild(size_t /*position*/) const { return {}; }
 Tensor Module::fromPyTorchLayout(std::string_view /*name*/, const Tensor& tensor) const { return tensor; }

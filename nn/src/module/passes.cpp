@@ -85,9 +85,10 @@ PassRecord& beginPass(const Module& module, Run run) {
 }
 
 /// The layer's own forward pass, inside its adapters from number `first` on.
-Value forwardAdapted(Module& module, const Value& input, FusesReLU* fusion, size_t first = 0) {
+Value forwardAdapted(Module& module, const Value& input, FusedEpilogue* fusion, size_t first = 0) {
   const auto& adapters = coreOf(module).adapters;
-  if (first == adapters.size()) return fusion != nullptr ? fusion->forwardWithReLU(input) : module.updateOutput(input);
+  if (first == adapters.size())
+    return fusion != nullptr ? module.reluFusion()->forwardWithReLU(input, *fusion) : module.updateOutput(input);
   return static_cast<Adapter&>(*adapters[first].second).forwardAround(module, input, [&] {
     return forwardAdapted(module, input, fusion, first + 1);
   });
@@ -108,11 +109,11 @@ Value backwardAdapted(Module& module, const Value& input, const Value& gradOutpu
     core.trainable ? restoreGradients(module) : waste.emplace(module, KeptSubstitutes()).discardOwnGradients();
   }
   if (!core.pass.withReLU) return ModuleAccess::backpropagate(module, input, gradOutput, pass);
-  return module.reluFusion()->backwardWithReLU(input, gradOutput, pass);
+  return module.reluFusion()->backwardWithReLU(input, gradOutput, pass, core.pass.range);
 }
 
 /// The layer's own work, for `forward` and for `predict`.
-Value computeOutput(Call& call, const Value& input, FusesReLU* fusion, const KeptSubstitutes& substitutes,
+Value computeOutput(Call& call, const Value& input, FusedEpilogue* fusion, const KeptSubstitutes& substitutes,
                     SideUse& side, std::shared_ptr<MixedPass>& mixed) {
   Module& module = call.module;
   require(input.defined(), "the input is undefined");
@@ -144,7 +145,7 @@ Tensor outputByShortcut(Call& call, const Value& input) {
 struct ForwardRequest {
   bool predict = false;
   SideInputsPtr* side = nullptr;
-  FusesReLU* fusion = nullptr;
+  FusedEpilogue* fusion = nullptr;
   std::span<const ParameterSubstitute> substitutes = {};
   const Module* root = nullptr;
   bool mayGiveBFloat16 = false;
@@ -180,8 +181,9 @@ Value runForward(Module& module, const Value& input, const ForwardRequest& reque
     Value result = computeOutput(call, input, request.fusion, substitutes, pass.side, pass.mixed);
     pass.output = result;
     pass.substitutes = std::move(substitutes);
-    pass.withReLU = request.fusion != nullptr;
-    pass.outputReleased = pass.withReLU && request.fusion->fusesNextReLU();
+    pass.withReLU = request.fusion != nullptr && !request.fusion->declined;
+    if (pass.withReLU) pass.range = request.fusion->range;
+    pass.outputReleased = pass.withReLU && !module.reluFusion()->fusesPreviousReLU();
     pass.run = call.run;
     return result;
   });
@@ -211,7 +213,7 @@ Value Module::forwardWith(const Value& input, std::span<const ParameterSubstitut
 
 Value Module::predict(const Value& input) { return runForward(*this, input, {.predict = true}); }
 
-Value forwardBeside(Module& child, const Value& input, SideInputsPtr& side, FusesReLU* fusion,
+Value forwardBeside(Module& child, const Value& input, SideInputsPtr& side, FusedEpilogue* fusion,
                     std::span<const ParameterSubstitute> substitutes) {
   return runForward(child, input, {.side = &side, .fusion = fusion, .substitutes = substitutes});
 }

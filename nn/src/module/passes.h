@@ -10,14 +10,14 @@ SideInputsPtr sideInputsOf(const Module& container);
 /// Says which apply to its output. Without this call they are those of its input.
 void setSideInputs(const Module& container, SideInputsPtr side);
 /// The child's `forward`, with the side inputs of `input`. `side` becomes those of the output.
-/// With `fusion`, which is the child's, it applies a ReLU too.
-Value forwardBeside(Module& child, const Value& input, SideInputsPtr& side, FusesReLU* fusion = nullptr,
+/// With `fusion`, which the child has said that it takes, it applies a ReLU too.
+Value forwardBeside(Module& child, const Value& input, SideInputsPtr& side, FusedEpilogue* fusion = nullptr,
                     std::span<const ParameterSubstitute> substitutes = {});
 
 /// Likewise `predict`, for a module that is run by itself as a part of `root`.
 WICK_EXPORT Value predictBeside(Module& module, const Module& root, const Value& input, SideInputsPtr& side);
 
-/// Records a pass of a ReLU that its neighbour has applied. Its backward pass hands the gradient on as it is.
+/// Records a pass of a ReLU or a sum that its neighbour has applied. Its backward pass hands the gradient on as it is.
 /// `output` is undefined if it was never computed.
 void notePassOfFusedReLU(Module& relu, const Value& output);
 

@@ -9,14 +9,15 @@ namespace {
 
 /// All but the outputs. Tensors are large handles, so swapping the whole records would take several times as long.
 void swapAllButOutputs(PassRecord& a, PassRecord& b) {
-  auto& [run, input, output, side, substitutes, trace, mixed, withReLU, fusedAway, outputReleased] =
-      a;  // names every member
+  // This names every member.
+  auto& [run, input, output, side, substitutes, trace, mixed, range, withReLU, fusedAway, outputReleased] = a;
   std::swap(run, b.run);
   std::swap(input, b.input);
   std::swap(side, b.side);
   substitutes.swap(b.substitutes);
   trace.swap(b.trace);
   mixed.swap(b.mixed);
+  std::swap(range, b.range);
   std::swap(withReLU, b.withReLU);
   std::swap(fusedAway, b.fusedAway);
 }

@@ -76,13 +76,18 @@ struct Unrolling {
 };
 
 /// Sums down the columns of (rows, planes), with d = x - center: Σ y and Σ y * d. Without y, it is d. With `scale`, y
-/// counts only where d * scale + shift is positive.
+/// counts only where d * scale + shift is strictly between `low` and `high`. With `clamped`, it counts only where that
+/// is, and `passed` gets y there and 0 elsewhere.
 struct PlaneTerms {
   Tensor x;
   Tensor center;
   Tensor y = {};
   Tensor scale = {};
   Tensor shift = {};
+  double low = 0;
+  double high = 0;
+  Tensor clamped = {};
+  Tensor passed = {};
 };
 
 /// Rows (count, length), and for each a mean, unless that is taken to be 0, and a variance. `weight` is
@@ -99,6 +104,13 @@ struct AttentionProblem;
 struct ConvolutionProblem;
 struct CtcProblem;
 struct RecurrenceProblem;
+
+namespace kernels {
+struct AffineGradients;
+struct ClassLossOptions;
+struct PlaneGradients;
+struct PlaneNormalization;
+}  // namespace kernels
 
 enum class WindowPass { Forward, BackwardData, BackwardFilter };
 
@@ -204,6 +216,34 @@ class Backend {
   /// `sums` (2, length) gets the gradients of the weight and the bias.
   virtual bool normalizeRowsBackward(const Tensor& /*dx*/, const Tensor& /*sums*/, const Tensor& /*dy*/,
                                      const RowNormalization& /*rows*/) {
+    return false;
+  }
+  /// The same, but it adds to the gradients of the parameters.
+  virtual bool normalizeRowsBackwardInto(const Tensor& /*dx*/, const kernels::AffineGradients& /*parameters*/,
+                                         const Tensor& /*dy*/, const RowNormalization& /*rows*/) {
+    return false;
+  }
+  /// Batch normalisation of channels-last tensors without gaps. It writes its own moments, and `y` if that is defined.
+  virtual bool normalizePlanes(const Tensor& /*y*/, const kernels::PlaneNormalization& /*planes*/) { return false; }
+  virtual bool normalizePlanesBackward(const kernels::PlaneGradients& /*gradients*/,
+                                       const kernels::AffineGradients& /*parameters*/, const Tensor& /*dy*/,
+                                       const kernels::PlaneNormalization& /*planes*/, const Tensor& /*clampedSum*/) {
+    return false;
+  }
+  /// to += scale * what `sum` gives. The terms may be BFloat16 if `to` is Float32.
+  virtual bool addSum(const Tensor& /*to*/, const SumTerms& /*terms*/, Extent /*extent*/, double /*scale*/) {
+    return false;
+  }
+  /// For the product of rows and a weight that has one row's elements, all without gaps: gradInput, unless it is
+  /// undefined, gets gradOutput * weight, and gradWeight += scale * the sum of the rows of input * gradOutput.
+  virtual bool multiplyBackward(const Tensor& /*gradInput*/, const Tensor& /*gradWeight*/, const Tensor& /*input*/,
+                                const Tensor& /*gradOutput*/, const Tensor& /*weight*/, double /*scale*/) {
+    return false;
+  }
+  /// The class loss of logits and, unless `gradient` is undefined, its gradient, on tensors without gaps. It checks the
+  /// labels as `checkIndices` does.
+  virtual bool softmaxLoss(const Tensor& /*loss*/, const Tensor& /*gradient*/, const Tensor& /*scores*/,
+                           const Tensor& /*labels*/, const kernels::ClassLossOptions& /*options*/) {
     return false;
   }
   /// A convolution in which each plane has one filter of its own. `filters` is (taps, planes), and the others are

@@ -18,7 +18,7 @@
   X(SELU) X(SELUBackward) X(Log1p) X(Expm1) X(Erf) X(Atan2) X(FiniteOrZero) \
   X(ExpOfDifference) X(LogSoftmax) X(SoftmaxBackward) X(LogSoftmaxBackward) \
   X(NormalizationScale) X(Normalize) X(NormalizationSlopes) X(NormalizeBackward) \
-  X(NormalizeRectified) X(NormalizeRectifiedBackward) X(MultiplyAdd) X(Rotate) \
+  X(NormalizeClamped) X(NormalizeClampedBackward) X(NormalizeSumClamped) X(MultiplyAdd) X(Rotate) \
   X(LLTMForward) X(LLTMBackward) X(LSTMForward) X(LSTMBackward) X(GRUForward) X(GRUBackward) \
   WICK_UPDATE_FORMULAS(X)
 // clang-format on

@@ -41,7 +41,7 @@ class ColumnSums {
   T* block_;
 };
 
-enum class PlaneSum { Moments, Gradient, RectifiedGradient };
+enum class PlaneSum { Moments, Gradient, RectifiedGradient, GradientOfClampedSum };
 
 template <PlaneSum Kind, class T>
 void sumPlanesWith(const PlaneTerms& terms, int64_t begin, int64_t end, double* totals, T* block) {
@@ -50,6 +50,10 @@ void sumPlanesWith(const PlaneTerms& terms, int64_t begin, int64_t end, double* 
   const ColumnSums<T> sums(planes, totals, block);
   const T* x = addressOf<T>(terms.x);
   const T* y = addressOf<T>(terms.y);
+  const T* clamped = addressOf<T>(terms.clamped);
+  T* passed = addressOf<T>(terms.passed);
+  const V low(static_cast<T>(terms.low));
+  const V high(static_cast<T>(terms.high));
   for (int64_t first = begin; first < end; first += kPlaneRowsAtOnce) {
     const int64_t stop = std::min(first + kPlaneRowsAtOnce, end) * planes;
     for (int64_t plane = 0; plane < planes; plane += kLanes<T>) {
@@ -62,7 +66,11 @@ void sumPlanesWith(const PlaneTerms& terms, int64_t begin, int64_t end, double* 
       for (int64_t at = first * planes + plane; at < stop; at += planes) {
         const V deviation = load(x + at, count) - center;
         V term = Kind == PlaneSum::Moments ? deviation : load(y + at, count);
-        if constexpr (Kind == PlaneSum::RectifiedGradient) term = select(deviation * scale + shift > V(0), term, V(0));
+        if constexpr (Kind == PlaneSum::RectifiedGradient || Kind == PlaneSum::GradientOfClampedSum) {
+          const V result = Kind == PlaneSum::RectifiedGradient ? deviation * scale + shift : load(clamped + at, count);
+          term = select(result > low, select(result < high, term, V(0)), V(0));
+        }
+        if constexpr (Kind == PlaneSum::GradientOfClampedSum) store(term, passed + at, count);
         plain = plain + term;
         product = multiplyAdd(term, deviation, product);
       }
@@ -75,9 +83,10 @@ void sumPlanesWith(const PlaneTerms& terms, int64_t begin, int64_t end, double* 
 
 template <class T>
 void sumPlanesOf(const PlaneTerms& terms, int64_t begin, int64_t end, double* totals, void* block) {
-  const auto sum = terms.scale.defined() ? sumPlanesWith<PlaneSum::RectifiedGradient, T>
-                   : terms.y.defined()   ? sumPlanesWith<PlaneSum::Gradient, T>
-                                         : sumPlanesWith<PlaneSum::Moments, T>;
+  const auto sum = terms.clamped.defined() ? sumPlanesWith<PlaneSum::GradientOfClampedSum, T>
+                   : terms.scale.defined() ? sumPlanesWith<PlaneSum::RectifiedGradient, T>
+                   : terms.y.defined()     ? sumPlanesWith<PlaneSum::Gradient, T>
+                                           : sumPlanesWith<PlaneSum::Moments, T>;
   sum(terms, begin, end, totals, static_cast<T*>(block));
 }
 

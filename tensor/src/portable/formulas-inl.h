@@ -250,15 +250,22 @@ struct NormalizeBackward : OnFloats<6> {
   }
 };
 
-/// Normalize, then ReLU.
-struct NormalizeRectified : OnFloats<4> {
-  WICK_APPLY(V x, V mean, V scale, V bias) { return ReLU::compute(Normalize::compute(x, mean, scale, bias)); }
+struct NormalizeClamped : OnFloats<4> {
+  WICK_APPLY(V x, V mean, V scale, V bias, V low, V high) {
+    return Clamp::compute(Normalize::compute(x, mean, scale, bias), low, high);
+  }
 };
 
-struct NormalizeRectifiedBackward : OnFloats<7> {
-  WICK_APPLY(V x, V mean, V dy, V scale, V ofDeviation, V constant, V bias) {
-    const V passed = select(Normalize::compute(x, mean, scale, bias) > V(0), dy, V(0));
+struct NormalizeClampedBackward : OnFloats<7> {
+  WICK_APPLY(V x, V mean, V dy, V scale, V ofDeviation, V constant, V bias, V low, V high) {
+    const V passed = ClampBackward::compute(Normalize::compute(x, mean, scale, bias), dy, low, high);
     return NormalizeBackward::compute(x, mean, passed, scale, ofDeviation, constant);
+  }
+};
+
+struct NormalizeSumClamped : OnFloats<5> {
+  WICK_APPLY(V x, V mean, V scale, V bias, V addend, V low, V high) {
+    return Clamp::compute(Normalize::compute(x, mean, scale, bias) + addend, low, high);
   }
 };
 

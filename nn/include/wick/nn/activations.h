@@ -117,6 +117,7 @@ class WICK_EXPORT HardTanh : public Layer<HardTanh, CurveActivation> {
  public:
   explicit HardTanh(double min_value = -1, double max_value = 1, bool inplace = false);
   void declare(Fields& f);
+  std::optional<ClampedRange> plainClamp() const override;
 
   double min_value, max_value;
 
@@ -128,6 +129,7 @@ class WICK_EXPORT HardTanh : public Layer<HardTanh, CurveActivation> {
 class WICK_EXPORT ReLU6 : public Layer<ReLU6, CurveActivation> {
  public:
   explicit ReLU6(bool /*inplace*/ = false) {}
+  std::optional<ClampedRange> plainClamp() const override;
 
  private:
   kernels::Curve curve() const override { return {Kind::HardTanh, 0, 6}; }

@@ -31,16 +31,20 @@ class WICK_EXPORT BatchNormalization : public Layer<BatchNormalization, JointBac
   virtual int64_t imageRank() const { return 0; }
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
-  bool fusesNextReLU() const override { return true; }
-  Value forwardWithReLU(const Value& input) override;
-  Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass) override;
+  bool fusesNext(FusedEpilogue::Kind kind) const override;
+  Value forwardWithReLU(const Value& input, FusedEpilogue& epilogue) override;
+  Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
+                         const ClampedRange& range) override;
+  Tensor takeGradAddend() override;
 
-  Tensor normalize(const Tensor& x, bool rectify);
-  Tensor normalizeBackward(const Tensor& x, const Tensor& dy, const Pass& pass, bool rectify);
+  Tensor normalize(const Tensor& x, FusedEpilogue* epilogue);
+  Tensor normalizeBackward(const Tensor& x, const Tensor& dy, const Pass& pass, const ClampedRange* range);
 
   // The statistics that the pass used: the batch's own, or a copy of the running ones, which others may share.
   Tensor batchMean_, batchVariance_;
   Tensor fixedMean_, fixedVariance_;
+  Tensor clampedSum_;  ///< the output of a pass that had an addend
+  Tensor gradAddend_;  ///< not scratch: the container takes it after the pass has been swapped out
 };
 
 /// The same for each plane of (batch, nOutput, height, width).

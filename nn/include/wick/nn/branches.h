@@ -60,18 +60,25 @@ class WICK_EXPORT Parallel : public Layer<Parallel, ContainerOf<Parallel>> {
 };
 
 /// x + f(x), where f is its modules in sequence and keeps the shape.
-class WICK_EXPORT Residual : public Layer<Residual, ContainerOf<Residual>> {
+class WICK_EXPORT Residual : public Layer<Residual, ContainerOf<Residual>>, private FusesReLU {
  public:
   using Layer::Layer;
 
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override;
   BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
+  FusesReLU* reluFusion() override;
 
  private:
   int64_t outline(detail::Outline& o, int64_t input) override;
   void expressOnTape(detail::Expression& e) const override;
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
+
+  // The sum, and a ReLU after it, go to its last module.
+  bool fusesNext(FusedEpilogue::Kind kind) const override;
+  Value forwardWithReLU(const Value& input, FusedEpilogue& epilogue) override;
+  Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
+                         const ClampedRange& range) override;
 };
 
 }  // namespace wick::nn

@@ -30,6 +30,7 @@ class WICK_EXPORT CMul : public Layer<CMul, Weighted> {
 
  private:
   void expressOnTape(detail::Expression& e) const override;
+  Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 };
 
 /// Scales its input by one learned number.

@@ -70,6 +70,9 @@ class WICK_EXPORT Module {
   virtual FusesReLU* reluFusion();
   /// Whether it is exactly a ReLU, which a neighbour may apply in its place.
   virtual bool isPlainReLU() const;
+  /// Likewise if it does nothing but clamp its input to a range, or add up the entries of a table.
+  virtual std::optional<ClampedRange> plainClamp() const;
+  virtual bool isPlainSum() const;
   /// How often its backward pass goes through `child`, whose gradients it otherwise leaves alone; 0 if that is not
   /// known. Training on several machines sends a child's gradients as soon as they are final.
   virtual int64_t backwardPassesThrough(const Module& child) const;

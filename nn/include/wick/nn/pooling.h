@@ -93,8 +93,9 @@ class WICK_EXPORT MaxPooling : public Module, private FusesReLU {
 
   // A ReLU before it is applied after it, to the few elements that win.
   bool fusesPreviousReLU() const override { return true; }
-  Value forwardWithReLU(const Value& input) override;
-  Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass) override;
+  Value forwardWithReLU(const Value& input, FusedEpilogue& epilogue) override;
+  Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
+                         const ClampedRange& range) override;
 
   Tensor choices_;
 };

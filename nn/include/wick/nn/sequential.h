@@ -21,9 +21,11 @@ class WICK_EXPORT Sequential : public Layer<Sequential, ContainerOf<Sequential>>
   Value backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) override;
 
   // A ReLU after it goes to its last module.
-  bool fusesNextReLU() const override;
-  Value forwardWithReLU(const Value& input) override;
-  Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass) override;
+  bool fusesNext(FusedEpilogue::Kind kind) const override;
+  Value forwardWithReLU(const Value& input, FusedEpilogue& epilogue) override;
+  Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
+                         const ClampedRange& range) override;
+  Tensor takeGradAddend() override;
 };
 
 }  // namespace wick::nn

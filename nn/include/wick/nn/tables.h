@@ -28,6 +28,7 @@ class WICK_EXPORT CAddTable : public Layer<CAddTable, detail::ElementwiseTable> 
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
   BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
+  bool isPlainSum() const override;
 
  private:
   int64_t outline(detail::Outline& o, int64_t input) override;

@@ -3,6 +3,9 @@
 
 #include <wick/nn/saved_pass.h>
 
+#include <limits>
+#include <optional>
+
 namespace wick::nn {
 
 /// What a layer takes as its input. The defaults claim nothing.
@@ -33,15 +36,39 @@ enum class BFloat16Use {
   Wanted,    ///< its Float32 inputs are rounded to BFloat16, since its products are faster for it
 };
 
+/// What a ReLU, or a layer such as ReLU6, clamps its input to.
+struct ClampedRange {
+  double low = 0;
+  double high = std::numeric_limits<double>::infinity();
+};
+
+/// The work of the layers that follow a layer, which its container asks it to do in their place.
+struct FusedEpilogue {
+  enum class Kind {
+    Clamp,        ///< clamp(y)
+    AddAndClamp,  ///< clamp(y + addend)
+    SumAndClamp,  ///< clamp(y[0] + y[1] + ...), for a layer that gives a table
+  };
+
+  Kind kind = Kind::Clamp;
+  ClampedRange range = {};
+  Tensor addend = {};
+  /// A layer sets this if it returns its plain output after all, as it must if the addend has another shape.
+  bool declined = false;
+};
+
 /// A layer that can apply a neighbouring ReLU itself, which saves passes over memory. `Module::reluFusion` offers it.
 class WICK_EXPORT FusesReLU {
  public:
-  /// Whether it takes over a ReLU that follows it, or one that precedes it. At most one is true.
-  virtual bool fusesNextReLU() const { return false; }
+  /// Whether it takes over such work that follows it, or a ReLU that precedes it. A layer does only one of the two.
+  virtual bool fusesNext(FusedEpilogue::Kind /*kind*/) const { return false; }
   virtual bool fusesPreviousReLU() const { return false; }
   /// In place of `updateOutput`, and of the backward pass that belongs to it.
-  virtual Value forwardWithReLU(const Value& input) = 0;
-  virtual Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass) = 0;
+  virtual Value forwardWithReLU(const Value& input, FusedEpilogue& epilogue) = 0;
+  virtual Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
+                                 const ClampedRange& range) = 0;
+  /// Hands over the addend's gradient, if the latest backward pass has left it. Otherwise the container computes it.
+  virtual Tensor takeGradAddend() { return {}; }
 
  protected:
   ~FusesReLU() = default;
