@@ -42,7 +42,7 @@ function(wick_install_library target name)
   endforeach()
   # A sanitizer's symbols come from the program.
   if(BUILD_SHARED_LIBS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-    target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+    target_link_options(${target} PRIVATE LINKER:--no-undefined "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map")
   endif()
 
   install(TARGETS ${target} EXPORT ${name} INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
