@@ -1,5 +1,6 @@
 // Prints `name microseconds` for each workload, timed as peer/torch_steps.py times PyTorch.
 #include "arithmetic.h"
+#include "parallelism.h"
 #include "support/command_line.h"
 #include "support/progress.h"
 #include "workloads.h"
@@ -52,6 +53,17 @@ void printDetails(const bench::Step& step, double microseconds, wick::Device dev
             << examples::fixed(sgemm, 1);
 }
 
+/// The speed-up leaves out what only a machine with those cores can show: their shared caches and memory.
+void printParallelism(const bench::Step& step, int cores, double seconds) {
+  constexpr double kMicrosecondsToShareOut = 3;
+  const double alone = bench::measureParallelism(step.run, 1, seconds).serial;
+  const bench::Parallelism p = bench::measureParallelism(step.run, cores, seconds);
+  std::cout << "  serial " << examples::fixed(100 * p.serial / (p.serial + p.inParts), 1) << "%  " << p.regions
+            << " regions of " << examples::fixed(p.meanParts, 1) << " parts  balance " << examples::fixed(p.balance, 2)
+            << "  speed-up at most "
+            << examples::fixed(alone / (p.serial + p.longest + p.regions * kMicrosecondsToShareOut), 1);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -65,6 +77,7 @@ int main(int argc, char** argv) {
 
   std::vector<std::string> names;
   int64_t threads = 1;
+  int64_t cores = 1;
   double seconds = 1;
   std::string mode = "eager";
   std::string deviceName = "cpu";
@@ -80,6 +93,7 @@ int main(int argc, char** argv) {
   flags.add("--batch-divisor", settings.batchDivisor, "Divides the batch of the large workloads");
   flags.add("--time-factor", settings.timeFactor, "Multiplies the sequence length of lltm and lstm");
   flags.add("--tape", settings.tape, "Run the passes of the training workloads through a tape, and compare");
+  flags.add("--cores", cores, "Also estimate the speed-up on this many cores, by timing each thread's parts in turn");
   flags.add("--details", details, "Also print the tensors' MB, GFLOP/s, and that of a large SGEMM on one thread");
   return flags.run(argc, argv, [&] {
     wick::setNumThreads(static_cast<int>(threads));
@@ -97,6 +111,7 @@ int main(int argc, char** argv) {
         std::cout << "  " << examples::fixed(medianRatio(step, workload.prepare(plain), device, seconds), 3)
                   << " times the plain step";
       }
+      if (cores > 1) printParallelism(step, static_cast<int>(cores), seconds);
       if (details) printDetails(step, microseconds, device);
       std::cout << std::endl;
     }

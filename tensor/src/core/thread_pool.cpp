@@ -4,6 +4,7 @@
 
 #include <wick/detail/message.h>
 #include <wick/detail/solo_scope.h>
+#include <wick/detail/parts.h>
 
 #include <hwy/cache_control.h>
 
@@ -136,6 +137,7 @@ class Pool {
 
 std::atomic<bool> poolBusy = false;
 Pool* pool = nullptr;  // never destroyed, so that its workers can outlive main
+std::atomic<detail::PartsRunner> replacement = nullptr;
 
 bool tryLockPool() { return !poolBusy.load(std::memory_order_relaxed) && !poolBusy.exchange(true); }
 
@@ -168,9 +170,13 @@ void runParts(int parts, void (*run)(const void*, int), const void* context) {
   struct Unlock {
     ~Unlock() { unlockPool(false); }
   } const unlock;
+  if (const detail::PartsRunner runner = replacement.load(std::memory_order_relaxed))
+    return runner(parts, run, context);
   if (pool == nullptr) pool = new Pool;
   pool->run(parts, run, context);
 }
+
+void detail::replacePool(PartsRunner runner) { replacement = runner; }
 
 void lockPool() {
   spinUntil(tryLockPool, [] { return false; });

@@ -82,15 +82,15 @@ WindowGeometry turnedAround(WindowGeometry g) {
 
 void CpuBackend::convolution(const Tensor& output, const Tensor& input, const Tensor& weight, const Tensor& bias,
                              const WindowGeometry& g) {
-  const Tensor filters = byTaps(weight).permute({2, 1, 0});
-  if (!winogradForward(output, input, filters, bias, g)) correlate(output, input, filters, bias, g, false);
+  if (!winogradForward(output, input, weight, bias, g))
+    correlate(output, input, byTaps(weight).permute({2, 1, 0}), bias, g, false);
 }
 
 void CpuBackend::convolutionBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const Tensor& weight,
                                          const WindowGeometry& g) {
-  const Tensor backwards = byTaps(weight).permute({2, 0, 1});
-  if (winogradBackwardData(gradInput, gradOutput, backwards, g)) return;
-  if (gathersWell(g, weight.dtype())) return correlate(gradInput, gradOutput, backwards, {}, turnedAround(g), true);
+  if (winogradBackwardData(gradInput, gradOutput, weight, g)) return;
+  if (gathersWell(g, weight.dtype()))
+    return correlate(gradInput, gradOutput, byTaps(weight).permute({2, 0, 1}), {}, turnedAround(g), true);
 
   // Each place adds to its patch, a run of it in each product. Patches overlap, so each thread takes whole images.
   const auto parts = static_cast<int>(std::min<int64_t>(threadsFor(g), g.batch));
@@ -120,7 +120,7 @@ void CpuBackend::convolutionBackwardData(const Tensor& gradInput, const Tensor& 
 
 void CpuBackend::convolutionBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
                                            const WindowGeometry& g, double scale) {
-  if (winogradBackwardFilter(byTaps(gradWeight).permute({2, 1, 0}), input, gradOutput, g, scale)) return;
+  if (winogradBackwardFilter(gradWeight, input, gradOutput, g, scale)) return;
   const int parts = threadsFor(g);
   const DType dtype = gradWeight.dtype();
   const ImageRuns runs(input, g, parts, ImageRuns::Layout::Any);

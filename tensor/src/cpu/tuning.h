@@ -58,6 +58,11 @@ constexpr int64_t kCollidingStride = 128;
 constexpr int64_t kWinogradGroupBytes = 768 << 10;
 constexpr int64_t kFewestStripsInGroup = 2;
 constexpr int64_t kMostStripsInGroup = 4;
+/// So do the points of a block of filters. They are gathered from the weight for this many planes at a time.
+constexpr int64_t kWinogradFilterBytes = 288 << 10;
+constexpr int64_t kFiltersAtOnce = 16;
+/// Threads that share a block of filters each transform it, which pays only over this many tiles.
+constexpr int64_t kFewestTilesInPart = 12;
 /// Each place has its own chain of multiply-adds.
 constexpr int kDepthwisePlacesAtOnce = 6;
 /// A locally connected layer runs vectors along a batch of at least this many.

@@ -4,141 +4,125 @@
 #include "core/backend.h"
 #include "core/layout.h"
 #include "core/thread_pool.h"
-#include "cpu/map.h"
-#include "cpu/tiled_product.h"
-#include "cpu/tuning.h"
-#include "cpu/winograd_tiles.h"
+#include "cpu/partial_sums.h"
+#include "cpu/winograd_filters.h"
+#include "cpu/winograd_tiling.h"
 
 #include <wick/tensor/factories.h>
 
 namespace wick {
 namespace {
 
-/// How the images are cut into tiles, and the tiles into groups whose points stay in L2 from one step to the next.
-class Tiling {
- public:
-  Tiling(const WindowGeometry& g, DType dtype) : g_(g), lanes_(tileWidths(dtype).vector) {
-    const int64_t side = g.size[2];
-    const auto plain = [&](int d) { return g.size[d] == side && g.stride[d] == 1 && g.dilation[d] == 1; };
-    if (g.rank != 2 || (side != 3 && side != 5) || !plain(1) || !plain(2)) return;
-    down_ = ceilDiv(g.places[1], kPointsOnSide + 1 - side);
-    across_ = ceilDiv(g.places[2], kPointsOnSide + 1 - side);
-    const auto tileBytes =
-        static_cast<int64_t>(kPoints * (whole(g.inPlanes) + whole(g.outPlanes)) * elementSize(dtype));
-    group_ = kTileRowMultiple * std::clamp<int64_t>(kWinogradGroupBytes / tileBytes / kTileRowMultiple,
-                                                    kFewestStripsInGroup, kMostStripsInGroup);
-  }
-
-  /// It compares what one thread has to do, in multiply-adds of one lane. Every thread reads all the filters' points.
-  bool pays() const {
-    constexpr double kForPlaneOfTile = 300;
-    constexpr double kForPointOfFilter = 12;
-    const auto in = static_cast<double>(whole(g_.inPlanes));
-    const auto out = static_cast<double>(whole(g_.outPlanes));
-    const double cost = static_cast<double>(count()) / parts() * (kPoints * in * out + kForPlaneOfTile * (in + out)) +
-                        kForPointOfFilter * kPoints * in * out;
-    const double direct = static_cast<double>(g_.batch * g_.placeCount() * g_.patchSize()) * out;
-    return count() > 0 && cost < 0.9 * direct / partsFor(convert<int64_t>(direct), kMultiplyAddsPerPart);
-  }
-
-  int64_t perImage() const { return down_ * across_; }
-  int64_t count() const { return g_.batch * perImage(); }
-  int parts() const {
-    return partsFor(count(),
-                    std::max(kTileRowMultiple, grainFor(kPoints * g_.inPlanes * g_.outPlanes, kMultiplyAddsPerPart)));
-  }
-  int64_t whole(int64_t planes) const { return roundUp(planes, lanes_); }
-  /// An odd number of vectors, which spreads the points over the sets of the cache.
-  int64_t pointStride(int64_t elements) const { return (ceilDiv(elements, lanes_) | 1) * lanes_; }
-  /// The room for the points of a group.
-  int64_t roomFor(const Tensor& images) const { return kPoints * pointStride(group_ * whole(images.size(1))); }
-
-  template <class T>
-  WinogradTiles<T> tiles(TileKind kind, const Tensor& images, T* points) const {
-    const bool padded = kind == TileKind::Windows;
-    return {.kind = kind,
-            .filterSide = g_.size[2],
-            .images = addressOf<T>(images),
-            .height = images.size(2),
-            .width = images.size(3),
-            .planes = images.size(1),
-            .padding = {padded ? g_.padding[1] : 0, padded ? g_.padding[2] : 0},
-            .down = down_,
-            .across = across_,
-            .points = points,
-            .pointStride = roomFor(images) / kPoints};
-  }
-
-  /// `filters` is (taps, planes).
-  template <class T>
-  WinogradTiles<T> filterTile(T* filters, int64_t planes, T* points, int64_t stride) const {
-    return {.kind = TileKind::Filters,
-            .filterSide = g_.size[2],
-            .images = filters,
-            .height = g_.size[2],
-            .width = g_.size[2],
-            .planes = planes,
-            .points = points,
-            .pointStride = stride};
-  }
-
-  /// About the rows of the images that the group after `t` covers, or with `offset` 0 its own.
-  template <class T>
-  std::span<const T> rowsOf(const WinogradTiles<T>& t, int64_t offset = 1) const {
-    const auto start = [&](int64_t tile) {
-      const int64_t row = std::min(tile, count()) / across_;
-      return (row / down_ * t.height + std::min(row % down_ * (kPointsOnSide + 1 - t.filterSide), t.height)) * t.width *
-             t.planes;
-    };
-    return {t.images + start(t.first + offset * group_), t.images + start(t.first + (offset + 1) * group_)};
-  }
-
-  /// Sets `a` and `b` to each group of the tiles [begin, end), for as long as `body()` gives true.
-  template <class Tiles, class Body>
-  bool forGroups(int64_t begin, int64_t end, Tiles& a, Tiles& b, const Body& body) const {
-    for (int64_t first = begin; first < end; first += group_) {
-      a.first = b.first = first;
-      a.count = b.count = std::min(group_, end - first);
-      if (!body()) return false;
-    }
-    return true;
-  }
-
- private:
-  const WindowGeometry& g_;
-  int64_t lanes_;
-  int64_t down_ = 0;
-  int64_t across_ = 0;
-  int64_t group_ = 0;
-};
+/// Calls `body(block, staged)` for every block of the filters, on the pool.
+template <class T, class Body>
+void forFilterBlocks(const FilterBlocks<T>& blocks, int parts, int64_t room, const Body& body) {
+  const Scratch<T> buffers(parts * room);
+  parallelParts(parts, blocks.count(), [&](int part, int64_t begin, int64_t end) {
+    for (int64_t number = begin; number < end; ++number) body(blocks[number], &buffers[part * room]);
+  });
+}
 
 /// (kPoints, the packed panels of one point), or undefined if a weight is not finite.
 template <class T>
-Tensor filterPoints(const Tiling& tiling, const Tensor& filters) {
-  const int64_t depth = filters.size(1);
-  const int64_t columns = tiling.whole(filters.size(2));
-  const int64_t tile = tileWidths(dtypeOf<T>()).tile;
-  const Tensor panels = packPanels(filters);
-  const Tensor points = empty({kPoints, tiling.pointStride(depth * columns)}, dtypeOf<T>());
+Tensor filterPoints(const WinogradTiling& tiling, const Tensor& weight, bool forward) {
+  const FilterBlocks<T> blocks(weight, forward, 1, tiling.parts());
+  const int64_t depth = weight.size(forward ? 1 : 0);
+  const Tensor points =
+      empty({kPoints, tiling.pointStride(depth * tiling.whole(weight.size(forward ? 0 : 1)))}, dtypeOf<T>());
   std::atomic<bool> finite = true;
-  parallelFor(ceilDiv(columns, tile), grainFor(kPoints * depth * tile), [&](int64_t begin, int64_t end) {
-    for (int64_t column = begin * tile; column < end * tile; column += tile) {
-      if (!toPoints(tiling.filterTile(addressOf<T>(panels) + column * depth * filters.size(0),
-                                      depth * std::min(tile, columns - column), addressOf<T>(points) + column * depth,
-                                      points.stride(0))))
-        finite = false;
-    }
+  forFilterBlocks(blocks, partsFor(blocks.count(), 1), blocks.stagingRoom(), [&](const auto& b, T* staged) {
+    if (!blocks.toPoints(b, addressOf<T>(points) + b.column * depth + b.first * b.width, points.stride(0), staged))
+      finite = false;
   });
   return finite ? points : Tensor();
 }
 
+/// Calls `body(tiles)` on the pool for shares of `all`, which start at multiples of `unit` tiles.
+template <class T, class Body>
+void forShares(const WinogradTiling& tiling, const WinogradTiles<T>& all, int64_t unit, const Body& body) {
+  const int64_t planes = tiling.whole(all.planes);
+  parallelFor(tiling.count() / unit, grainFor(kPoints * planes * unit), [&](int64_t begin, int64_t end) {
+    WinogradTiles<T> share = all;
+    share.first = begin * unit;
+    share.count = (end - begin) * unit;
+    share.points += share.first * planes;
+    body(share);
+  });
+}
+
+template <class T>
+bool allToPoints(const WinogradTiling& tiling, const WinogradTiles<T>& all) {
+  std::atomic<bool> finite = true;
+  forShares(tiling, all, 1, [&](const WinogradTiles<T>& share) {
+    if (!toPoints(share)) finite = false;
+  });
+  return finite;
+}
+
+/// Windows overlap, so they are added to images that start as zeros. `unit` is the number of tiles in an image.
+template <class T>
+void clearImagesStartedBy(const WinogradTiles<T>& t, int64_t unit) {
+  const int64_t imageSize = t.height * t.width * t.planes;
+  std::fill(t.images + ceilDiv(t.first, unit) * imageSize, t.images + ceilDiv(t.first + t.count, unit) * imageSize, 0);
+}
+
+/// As `throughTiles`, but each block of the filters is used once, straight after its transform.
+template <class T>
+bool throughFilters(const WinogradTiling& tiling, const Tensor& to, const Tensor& from, const Tensor& weight,
+                    const Tensor& bias, bool forward) {
+  const Scratch<T> points(tiling.roomFor(from) + tiling.roomFor(to));
+  const auto a = tiling.tiles(forward ? TileKind::Windows : TileKind::Results, from, points.data());
+  auto c = tiling.tiles(forward ? TileKind::Results : TileKind::Windows, to, a.points + tiling.roomFor(from));
+  c.bias = addressOf<T>(bias);
+  if (!allToPoints(tiling, a)) return false;
+
+  const int panelParts = tiling.panelParts();
+  const int tileParts = tiling.tileParts();
+  const FilterBlocks<T> blocks(weight, forward, panelParts);
+  const int64_t stride = tiling.pointStride(blocks.elementsInBlock());
+  const int64_t room = kPoints * stride + blocks.stagingRoom();
+  const Scratch<T> buffers(panelParts * tileParts * room);
+  std::atomic<bool> finite = true;
+  parallelParts(panelParts * tileParts, panelParts * tileParts, [&](int part, int64_t /*begin*/, int64_t /*end*/) {
+    const auto tileAt = [&](int share) { return tiling.count() * (part / panelParts + share) / tileParts; };
+    const auto blockAt = [&](int share) {
+      return blocks.panels() * (part % panelParts + share) / panelParts * blocks.blocksInPanel();
+    };
+    T* filters = &buffers[part * room];
+    for (int64_t number = blockAt(0); number < blockAt(1); ++number) {
+      const auto b = blocks[number];
+      if (!blocks.toPoints(b, filters, stride, filters + kPoints * stride)) finite = false;
+      run(TiledProduct<T>{.rows = tileAt(1) - tileAt(0),
+                          .columns = b.width,
+                          .depth = b.depth,
+                          .a = a.points + tileAt(0) * tiling.whole(a.planes) + b.first,
+                          .aRows = tiling.whole(a.planes),
+                          .aDepths = 1,
+                          .b = filters,
+                          .bDepths = 1,
+                          .c = c.points + tileAt(0) * tiling.whole(c.planes) + b.column,
+                          .cRows = tiling.whole(c.planes),
+                          .accumulate = b.first > 0,
+                          .packed = true,
+                          .repeats = {kPoints, a.pointStride, stride, c.pointStride}});
+    }
+  });
+  if (!finite) return false;
+  forShares(tiling, c, forward ? 1 : tiling.perImage(), [&](const WinogradTiles<T>& share) {
+    if (!forward) clearImagesStartedBy(share, tiling.perImage());
+    fromPoints(share);
+  });
+  return true;
+}
+
 /// From windows to results, or else back. Windows overlap, so on the way back each thread takes whole images.
 template <class T>
-bool throughFilters(const Tiling& tiling, const Tensor& to, const Tensor& from, const Tensor& filters,
-                    const Tensor& bias, bool forward) {
-  const int parts = tiling.parts();
-  if (!forward && parts > to.size(0)) return false;
-  const Tensor weights = filterPoints<T>(tiling, filters);
+bool throughTiles(const WinogradTiling& tiling, const Tensor& to, const Tensor& from, const Tensor& weight,
+                  const Tensor& bias, bool forward) {
+  const int parts = forward ? tiling.parts() : static_cast<int>(std::min<int64_t>(tiling.parts(), to.size(0)));
+  // The direct method shares an image among threads, which is faster than leaving most of them idle.
+  if (2 * parts < tiling.parts()) return false;
+  const Tensor weights = filterPoints<T>(tiling, weight, forward);
   if (!weights.defined()) return false;
   const int64_t room = tiling.roomFor(from) + tiling.roomFor(to);
   const Scratch<T> buffers(parts * room);
@@ -148,7 +132,6 @@ bool throughFilters(const Tiling& tiling, const Tensor& to, const Tensor& from, 
     auto a = tiling.tiles(forward ? TileKind::Windows : TileKind::Results, from, &buffers[part * room]);
     auto c = tiling.tiles(forward ? TileKind::Results : TileKind::Windows, to, a.points + tiling.roomFor(from));
     c.bias = addressOf<T>(bias);
-    const int64_t imageSize = c.height * c.width * c.planes;
     const bool done = tiling.forGroups(begin * unit, end * unit, a, c, [&] {
       if (!toPoints(a)) return false;
       run(TiledProduct<T>{.rows = a.count,
@@ -164,9 +147,7 @@ bool throughFilters(const Tiling& tiling, const Tensor& to, const Tensor& from, 
                           .packed = true,
                           .repeats = {kPoints, a.pointStride, weights.stride(0), c.pointStride},
                           .upcoming = {tiling.rowsOf(c, 0), tiling.rowsOf(a)}});
-      if (!forward)
-        std::fill(c.images + ceilDiv(c.first, unit) * imageSize,
-                  c.images + ceilDiv(c.first + c.count, unit) * imageSize, 0);
+      if (!forward) clearImagesStartedBy(c, unit);
       fromPoints(c);
       return true;
     });
@@ -175,13 +156,44 @@ bool throughFilters(const Tiling& tiling, const Tensor& to, const Tensor& from, 
   return finite;
 }
 
+/// Each block of the gradient is summed over all tiles at once.
 template <class T>
-bool toFilters(const Tiling& tiling, const Tensor& gradFilters, const Tensor& input, const Tensor& gradOutput,
-               double scale) {
+bool gradientByFilters(const WinogradTiling& tiling, const Tensor& gradWeight, const Tensor& input,
+                       const Tensor& gradOutput, T scale) {
+  const Scratch<T> points(tiling.roomFor(input) + tiling.roomFor(gradOutput));
+  const auto x = tiling.tiles(TileKind::Windows, input, points.data());
+  const auto dy = tiling.tiles(TileKind::Results, gradOutput, x.points + tiling.roomFor(input));
+  if (!allToPoints(tiling, x) || !allToPoints(tiling, dy)) return false;
+  const FilterBlocks<T> blocks(gradWeight, true, 1, numThreads());
+  const int64_t stride = tiling.pointStride(blocks.elementsInBlock());
+  const int64_t room = kPoints * stride + blocks.stagingRoom();
+  forFilterBlocks(blocks, partsFor(blocks.count(), 1), room, [&](const auto& b, T* sums) {
+    run(TiledProduct<T>{.rows = b.depth,
+                        .columns = b.width,
+                        .depth = tiling.count(),
+                        .a = x.points + b.first,
+                        .aRows = 1,
+                        .aDepths = tiling.whole(x.planes),
+                        .b = dy.points + b.column,
+                        .bDepths = tiling.whole(dy.planes),
+                        .c = sums,
+                        .cRows = b.width,
+                        .scale = scale,
+                        .repeats = {kPoints, x.pointStride, dy.pointStride, stride}});
+    blocks.addFromPoints(b, sums, stride, b.width, sums + kPoints * stride);
+  });
+  return true;
+}
+
+/// Each thread sums its own tiles.
+template <class T>
+bool gradientByTiles(const WinogradTiling& tiling, const Tensor& gradWeight, const Tensor& input,
+                     const Tensor& gradOutput, T scale) {
   const int parts = tiling.parts();
   const int64_t rows = input.size(1);
   const int64_t columns = tiling.whole(gradOutput.size(1));
-  const Tensor sums = empty({parts, kPoints, tiling.pointStride(rows * columns)}, dtypeOf<T>());
+  const int64_t stride = tiling.pointStride(rows * columns);
+  const Scratch<T> sums(parts * kPoints * stride);
   const int64_t room = tiling.roomFor(input) + tiling.roomFor(gradOutput);
   const Scratch<T> buffers(parts * room);
   std::atomic<bool> finite = true;
@@ -198,52 +210,60 @@ bool toFilters(const Tiling& tiling, const Tensor& gradFilters, const Tensor& in
                           .aDepths = tiling.whole(rows),
                           .b = b.points,
                           .bDepths = columns,
-                          .c = addressOf<T>(sums) + part * sums.stride(0),
+                          .c = &sums[part * kPoints * stride],
                           .cRows = columns,
                           .accumulate = a.first > begin,
-                          .repeats = {kPoints, a.pointStride, b.pointStride, sums.stride(1)},
+                          .scale = scale,
+                          .repeats = {kPoints, a.pointStride, b.pointStride, stride},
                           .upcoming = {tiling.rowsOf(a), tiling.rowsOf(b)}});
       return true;
     });
     if (!done) finite = false;
   });
   if (!finite) return false;
-  const Tensor used = sums.narrow(2, 0, rows * columns);
-  for (int part = 1; part < parts; ++part) addInto(used[0], used[part]);
-  const Tensor gradient = empty({gradFilters.size(0), rows, columns}, dtypeOf<T>());
-  fromPoints(tiling.filterTile(addressOf<T>(gradient), rows * columns, addressOf<T>(sums), sums.stride(1)));
-  addInto(gradFilters, gradient.narrow(2, 0, gradOutput.size(1)), scale);
+  addUpParts(sums.data(), parts, kPoints, rows * columns, stride);
+  const FilterBlocks<T> blocks(gradWeight, true, 1, parts);
+  forFilterBlocks(blocks, partsFor(blocks.count(), 1), blocks.stagingRoom(), [&](const auto& b, T* staged) {
+    blocks.addFromPoints(b, &sums[b.first * columns + b.column], stride, columns, staged);
+  });
   return true;
 }
 
 }  // namespace
 
-bool winogradPays(const Shape& inputSizes, int64_t outPlanes, const kernels::Window& window, DType dtype) {
+WinogradWay winogradWay(const Shape& inputSizes, int64_t outPlanes, const kernels::Window& window, DType dtype) {
   const WindowGeometry geometry("convolution", inputSizes, outPlanes, window);
-  return Tiling(geometry, dtype).pays();
+  const WinogradTiling tiling(geometry, dtype);
+  return !tiling.pays() ? WinogradWay::None : tiling.goesByFilters() ? WinogradWay::ByFilters : WinogradWay::ByTiles;
 }
 
-bool winogradForward(const Tensor& output, const Tensor& input, const Tensor& filters, const Tensor& bias,
+bool winogradForward(const Tensor& output, const Tensor& input, const Tensor& weight, const Tensor& bias,
                      const WindowGeometry& geometry) {
-  const Tiling tiling(geometry, output.dtype());
+  const WinogradTiling tiling(geometry, output.dtype());
   return tiling.pays() && withFloatType(output.dtype(), [&]<class T>(T) {
-           return throughFilters<T>(tiling, output, inOrder(input, channelsLastOrder(4)), filters, bias, true);
+           return (tiling.goesByFilters() ? throughFilters<T> : throughTiles<T>)(tiling, output,
+                                                                                 inOrder(input, channelsLastOrder(4)),
+                                                                                 weight, bias, true);
          });
 }
 
-bool winogradBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const Tensor& filters,
+bool winogradBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const Tensor& weight,
                           const WindowGeometry& geometry) {
-  const Tiling tiling(geometry, gradInput.dtype());
+  const WinogradTiling tiling(geometry, gradInput.dtype());
   return tiling.pays() && withFloatType(gradInput.dtype(), [&]<class T>(T) {
-           return throughFilters<T>(tiling, gradInput, gradOutput, filters, {}, false);
+           return (tiling.goesByFilters() ? throughFilters<T> : throughTiles<T>)(tiling, gradInput, gradOutput, weight,
+                                                                                 {}, false);
          });
 }
 
-bool winogradBackwardFilter(const Tensor& gradFilters, const Tensor& input, const Tensor& gradOutput,
+bool winogradBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
                             const WindowGeometry& geometry, double scale) {
-  const Tiling tiling(geometry, input.dtype());
+  const WinogradTiling tiling(geometry, input.dtype());
   return tiling.pays() && withFloatType(input.dtype(), [&]<class T>(T) {
-           return toFilters<T>(tiling, gradFilters, inOrder(input, channelsLastOrder(4)), gradOutput, scale);
+           return (tiling.goesByFilters() ? gradientByFilters<T>
+                                          : gradientByTiles<T>)(tiling, gradWeight,
+                                                                inOrder(input, channelsLastOrder(4)), gradOutput,
+                                                                static_cast<T>(scale));
          });
 }
 

@@ -1,5 +1,5 @@
 // Two-dimensional convolution by 3 x 3 and 5 x 5 filters with 4 and 2.8 times fewer multiplications, by Winograd's
-// method. The arguments are those of the back end's kernels, and `filters` is (taps, from planes, to planes).
+// method. The arguments are those of the back end's kernels.
 //
 // Each returns false, and leaves the work to the direct kernel, where that is as fast or an operand is not finite.
 #pragma once
@@ -10,14 +10,17 @@
 
 namespace wick {
 
-/// Whether these kernels take such a convolution, with the present number of threads. It lets a sweep aim at them.
-WICK_EXPORT bool winogradPays(const Shape& inputSizes, int64_t outPlanes, const kernels::Window& window, DType dtype);
+enum class WinogradWay { None, ByTiles, ByFilters };
 
-bool winogradForward(const Tensor& output, const Tensor& input, const Tensor& filters, const Tensor& bias,
+/// How these kernels take such a convolution, with the present number of threads. It lets a sweep aim at them.
+WICK_EXPORT WinogradWay winogradWay(const Shape& inputSizes, int64_t outPlanes, const kernels::Window& window,
+                                    DType dtype);
+
+bool winogradForward(const Tensor& output, const Tensor& input, const Tensor& weight, const Tensor& bias,
                      const WindowGeometry& geometry);
-bool winogradBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const Tensor& filters,
+bool winogradBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const Tensor& weight,
                           const WindowGeometry& geometry);
-bool winogradBackwardFilter(const Tensor& gradFilters, const Tensor& input, const Tensor& gradOutput,
+bool winogradBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
                             const WindowGeometry& geometry, double scale);
 
 }  // namespace wick

@@ -220,7 +220,7 @@ SWEEP(convolutionDepthwise) {
 /// The smallest batch for which Winograd's method pays, or 0 if there is none.
 int64_t firstWinogradBatch(Trial& trial, Filtering f) {
   for (f.batch = 1; f.batch <= 200; ++f.batch) {
-    if (winogradPays(f.inputSizes(), f.out, f.slide.window, trial.dtype)) return f.batch;
+    if (winogradWay(f.inputSizes(), f.out, f.slide.window, trial.dtype) != WinogradWay::None) return f.batch;
   }
   return 0;
 }
@@ -271,6 +271,22 @@ SWEEP(winogradDeepPlanes) {
   const bool deepInput = trial.each("deep input", {0, 1}) == 1;
   const int64_t few = winogradPlanes(trial);
   checkFiltering(trial, {winogradSlide(trial, 3, 2, 5, {0, 1}), 5, deepInput ? planes : few, deepInput ? few : planes});
+}
+
+/// Few tiles and many planes: whole and partial blocks of the filters, shared out by panels and by tiles.
+SWEEP(winogradFilterBlocks) {
+  const int64_t threads = trial.each("threads", {1, 3, 8});
+  setNumThreads(static_cast<int>(threads));
+  const int64_t block = trial.elementsIn(kWinogradFilterBytes) / kPoints / trial.tile();
+  const int64_t one = trial.size("planes", around({block, 3 * kFiltersAtOnce, std::max<int64_t>(trial.tile(), 32)}));
+  const int64_t other = trial.pick("other planes", {4 * kFiltersAtOnce + 1, 5 * kFiltersAtOnce});
+  const bool inFirst = trial.each("of the input", {0, 1}) == 1;
+  const int64_t tiles = threads < 8 ? 6 : trial.pick("tiles", around({2 * kFewestTilesInPart}));
+  const int64_t batch = tiles % 3 == 0 ? 3 : 1;
+  const int64_t side = trial.pick("side", {3, 3, 5});
+  const Filtering f{winogradSlide(trial, side, 1, tiles / batch, {0, trial.pick("missing", {0, 1})}), batch,
+                    inFirst ? one : other, inFirst ? other : one};
+  checkFiltering(trial, f, 1e8);
 }
 
 SWEEP(locallyConnectedPlanes) {
