@@ -4,6 +4,9 @@
 
 namespace wick {
 
+/// With a group for each plane and more filters than this in each, a product for each group beats a depthwise kernel.
+constexpr int64_t kMostFiltersForPlane = 4;
+
 /// One pass of a convolution. Forward writes `results`, BackwardData writes `images`, and BackwardFilter adds `scale`
 /// times its gradient to `weight`. All tensors have one dtype, except that with BFloat16 images the weight and the bias
 /// are Float32.

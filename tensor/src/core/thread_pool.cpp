@@ -3,8 +3,8 @@
 #include "core/usable_cores.h"
 
 #include <wick/detail/message.h>
-#include <wick/detail/solo_scope.h>
 #include <wick/detail/parts.h>
+#include <wick/detail/solo_scope.h>
 
 #include <hwy/cache_control.h>
 

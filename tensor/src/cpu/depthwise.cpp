@@ -1,10 +1,11 @@
 // Convolution in which each plane has one filter of its own, with vectors along the planes.
 #include "cpu/cpu_backend.h"
-#include "cpu/image_runs.h"
-#include "cpu/map.h"
-#include "cpu/tuning.h"
+#include "cpu/depthwise_walk.h"
+#include "cpu/partial_sums.h"
 
 #include <wick/tensor/factories.h>
+
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/depthwise.cpp"
@@ -16,60 +17,49 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::HWY_NAMESPACE {
 namespace {
 
-/// `Count` places from `first` on. Each has its own chain of multiply-adds, and they share the load of a filter's tap.
-template <int Count, class T>
-HWY_INLINE void depthwisePlaces(WindowPass pass, const ImageRuns::Run& run, int64_t first, const int64_t* offsets,
-                                int64_t taps, int64_t planes, T* filters, T* results) {
+/// `Count` pixels from `first` on. Each has its own chain of multiply-adds, and they share the load of a filter's tap.
+template <bool ToFilters, int Count, class T>
+HWY_INLINE void depthwisePixels(const DepthwiseStretch<T>& s, int64_t first) {
   using V = Vector<T>;
-  T* images[Count];
-  WICK_UNROLL for (int i = 0; i < Count; ++i) images[i] = static_cast<T*>(run.images) + run.places[first + i];
-  for (int64_t plane = 0; plane < planes; plane += kLanes<T>) {
-    const int64_t count = planes - plane;
-    T* y = results + (run.first + first) * planes + plane;
+  const auto onPlanes = [&](int64_t plane, int64_t count) HWY_ATTR __attribute__((always_inline)) {
+    T* own = s.own + first * s.ownStep + plane;
+    const T* sources = s.sources + first * s.sourceStep + plane;
     V values[Count];
-    WICK_UNROLL for (int i = 0; i < Count; ++i) values[i] =
-        pass == WindowPass::Forward ? V(0) : load(y + i * planes, count);
-    for (int64_t at = plane; at < taps * planes; at += planes) {
-      const int64_t offset = offsets[at];
-      V tap = load(filters + at, count);
+    WICK_UNROLL for (int i = 0; i < Count; ++i) values[i] = ToFilters ? load(own + i * s.ownStep, count) : V(0);
+    for (const auto& term : s.terms) {
+      T* filter = s.filters + term.filter + plane;
+      V tap = load(filter, count);
       WICK_UNROLL for (int i = 0; i < Count; ++i) {
-        const V x = load(images[i] + offset, count);
-        if (pass == WindowPass::Forward) values[i] = multiplyAdd(x, tap, values[i]);
-        if (pass == WindowPass::BackwardData) store(multiplyAdd(values[i], tap, x), images[i] + offset, count);
-        if (pass == WindowPass::BackwardFilter) tap = multiplyAdd(x, values[i], tap);
+        const V x = load(sources + term.source + i * s.sourceStep, count);
+        if (ToFilters) tap = multiplyAdd(x, values[i], tap);
+        if (!ToFilters) values[i] = multiplyAdd(x, tap, values[i]);
       }
-      if (pass == WindowPass::BackwardFilter) store(tap, filters + at, count);
+      if (ToFilters) store(tap, filter, count);
     }
-    if (pass != WindowPass::Forward) continue;
-    WICK_UNROLL for (int i = 0; i < Count; ++i) store(values[i], y + i * planes, count);
-  }
+    WICK_UNROLL for (int i = 0; !ToFilters && i < Count; ++i) store(values[i], own + i * s.ownStep, count);
+  };
+  int64_t plane = 0;
+  for (; plane + kLanes<T> <= s.planes; plane += kLanes<T>) onPlanes(plane, kLanes<T>);
+  if (plane < s.planes) onPlanes(plane, std::min(s.planes - plane, kLanes<T> - 1));
 }
 
-template <WindowPass Pass, class T>
-void depthwiseWith(const ImageRuns::Run& run, const int64_t* offsets, const Tensor& filters, const Tensor& results) {
-  const int64_t taps = filters.size(0);
-  const int64_t planes = filters.size(1);
+template <bool ToFilters, class T>
+void depthwiseStretch(const DepthwiseStretch<T> s) {
   int64_t i = 0;
-  for (; i + kDepthwisePlacesAtOnce <= run.count; i += kDepthwisePlacesAtOnce)
-    depthwisePlaces<kDepthwisePlacesAtOnce>(Pass, run, i, offsets, taps, planes, addressOf<T>(filters),
-                                            addressOf<T>(results));
-  for (; i < run.count; ++i)
-    depthwisePlaces<1>(Pass, run, i, offsets, taps, planes, addressOf<T>(filters), addressOf<T>(results));
-}
-
-template <class T>
-auto depthwiseFor(WindowPass pass) {
-  return pass == WindowPass::Forward        ? depthwiseWith<WindowPass::Forward, T>
-         : pass == WindowPass::BackwardData ? depthwiseWith<WindowPass::BackwardData, T>
-                                            : depthwiseWith<WindowPass::BackwardFilter, T>;
+  for (; i + kDepthwisePlacesAtOnce <= s.count; i += kDepthwisePlacesAtOnce)
+    depthwisePixels<ToFilters, kDepthwisePlacesAtOnce>(s, i);
+  for (; i + 2 <= s.count; i += 2) depthwisePixels<ToFilters, 2>(s, i);
+  if (i < s.count) depthwisePixels<ToFilters, 1>(s, i);
 }
 
 }  // namespace
 
-void depthwiseRun(WindowPass pass, const ImageRuns::Run& run, const int64_t* offsets, const Tensor& filters,
-                  const Tensor& results) {
-  (results.dtype() == DType::Float32 ? depthwiseFor<float>(pass) : depthwiseFor<double>(pass))(run, offsets, filters,
-                                                                                               results);
+void depthwiseFloats(const DepthwiseStretch<float>& s, bool toFilters) {
+  toFilters ? depthwiseStretch<true>(s) : depthwiseStretch<false>(s);
+}
+
+void depthwiseDoubles(const DepthwiseStretch<double>& s, bool toFilters) {
+  toFilters ? depthwiseStretch<true>(s) : depthwiseStretch<false>(s);
 }
 
 }  // namespace wick::HWY_NAMESPACE
@@ -77,30 +67,55 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace wick {
+namespace {
 
-HWY_EXPORT(depthwiseRun);
+HWY_EXPORT(depthwiseFloats);
+HWY_EXPORT(depthwiseDoubles);
+
+void runStretch(const DepthwiseStretch<float>& s, bool toFilters) {
+  HWY_DYNAMIC_DISPATCH(depthwiseFloats)(s, toFilters);
+}
+void runStretch(const DepthwiseStretch<double>& s, bool toFilters) {
+  HWY_DYNAMIC_DISPATCH(depthwiseDoubles)(s, toFilters);
+}
+
+template <class T>
+void depthwiseAs(WindowPass pass, T* images, const Tensor& filters, T* results, const WindowGeometry& g) {
+  const bool back = pass == WindowPass::BackwardData;
+  const bool toFilters = pass == WindowPass::BackwardFilter;
+  const DepthwiseWalk walk(g, back);
+  const int64_t size = g.patchSize();
+  const auto parts = static_cast<int>(
+      std::min<int64_t>(partsFor(g.batch * g.placeCount() * size, 4 * kElementsPerPart), walk.stretches()));
+  // A cache line lies between the terms of two threads.
+  const int64_t termsInPart = g.taps() + 4;
+  const Scratch<typename DepthwiseStretch<T>::Term> terms(parts * termsInPart);
+  // Each thread has a total, and the sums of its latest places, which are kept apart so that long sums do not drift.
+  const Tensor partial = toFilters ? zeros({2, parts, size}, filters.dtype()) : Tensor();
+  parallelParts(parts, walk.stretches(), [&](int part, int64_t begin, int64_t end) {
+    T* taps = toFilters ? addressOf<T>(partial) + (parts + part) * size : addressOf<T>(filters);
+    for (int64_t number = begin, unsummed = 0; number < end; ++number) {
+      const auto stretch =
+          walk.stretch<T>(number, back ? images : results, back ? results : images, taps, &terms[part * termsInPart]);
+      runStretch(stretch, toFilters);
+      unsummed += stretch.count;
+      if (!toFilters || (unsummed < kPlacesPerRun && number + 1 < end)) continue;
+      T* total = taps - parts * size;
+      for (int64_t i = 0; i < size; ++i) total[i] += std::exchange(taps[i], 0);
+      unsummed = 0;
+    }
+  });
+  if (!toFilters) return;
+  addUpParts(addressOf<T>(partial), parts, g.taps(), g.inPlanes, g.inPlanes);
+  std::copy_n(addressOf<T>(partial), size, addressOf<T>(filters));
+}
+
+}  // namespace
 
 bool CpuBackend::depthwise(WindowPass pass, const Tensor& images, const Tensor& filters, const Tensor& results,
                            const WindowGeometry& g) {
-  // Patches overlap, so on the way back to the images each thread takes whole ones.
-  const bool scatters = pass == WindowPass::BackwardData;
-  const int64_t count = scatters ? g.batch : g.batch * g.placeCount();
-  const int parts = partsFor(count, grainFor(results.nElement() / count * g.taps(), 4 * kElementsPerPart));
-  const ImageRuns runs(images, g, parts, ImageRuns::Layout::ChannelsLast);
-  // Each thread has a total, and the sums of its latest run, which are kept apart so that long sums do not drift.
-  const Tensor partial =
-      pass == WindowPass::BackwardFilter ? zeros({2, parts, g.taps(), g.inPlanes}, filters.dtype()) : Tensor();
-  parallelParts(parts, count, [&](int part, int64_t begin, int64_t end) {
-    const Tensor own = partial.defined() ? partial[1][part] : filters;
-    const auto body = [&](const ImageRuns::Run& run) {
-      HWY_DYNAMIC_DISPATCH(depthwiseRun)(pass, run, runs.offsets(), own, results);
-      if (!partial.defined()) return;
-      addInto(partial[0][part], own);
-      own.zero();
-    };
-    scatters ? runs.write(part, begin, end, body) : runs.read(part, begin, end, kPlacesPerRun, body);
-  });
-  if (partial.defined()) sum(filters, {partial[0]}, {1, parts, filters.nElement()});
+  withFloatType(images.dtype(),
+                [&]<class T>(T) { depthwiseAs(pass, addressOf<T>(images), filters, addressOf<T>(results), g); });
   return true;
 }
 

@@ -22,14 +22,16 @@ class ImageRuns {
 
   enum class Layout {
     ChannelsLast,
+    RowMajor,
     Any,  ///< whatever reads well an element at a time
   };
 
   /// `parts` threads will use it. `layout` is that of the padded images.
-  ImageRuns(const Tensor& images, const WindowGeometry& geometry, int parts, Layout layout);
+  ImageRuns(const Tensor& images, const WindowGeometry& geometry, int parts, Layout layout, int64_t groups = 1);
 
-  /// The offsets of a patch's elements, with the planes last.
+  /// The offsets of a patch's elements in the first group, with the planes last.
   int64_t* offsets() const { return offsets_.data(); }
+  int64_t planeStride() const { return strides_.plane; }
 
   /// Calls `body(run)` for the places [begin, end).
   template <class Body>
@@ -72,7 +74,7 @@ class ImageRuns {
   const WindowGeometry& g_;
   Tensor images_;
   int64_t atOnce_;
-  Tensor buffers_;  // undefined without padding
+  Tensor buffers_;  // undefined if the images serve as they are
   ImageStrides strides_;
   Scratch<int64_t> offsets_;
 };

@@ -1,10 +1,11 @@
 // Locally connected layers: one small product at each place, so that a pass reads each weight once and in order.
 //
-// The fast path runs vectors along the batch, and reads patches in place. With too few samples to fill a vector, the
-// general path copies each patch out and runs along it.
+// The fast path runs vectors along the batch, and reads patches in place. With too few samples to fill half a
+// vector, the general path copies each patch out of row-major images and runs along it.
 #include "core/layout.h"
 #include "cpu/cpu_backend.h"
 #include "cpu/patches.h"
+#include "cpu/pieces.h"
 #include "cpu/tiled_product.h"
 #include "cpu/transpose.h"
 #include "cpu/tuning.h"
@@ -14,13 +15,15 @@ namespace {
 
 /// How a pass is divided, and where its patches are.
 struct Plan {
-  explicit Plan(const WindowGeometry& g)
-      : alongBatch(g.batch >= kFewestSamplesForVectors),
+  Plan(const WindowGeometry& g, DType dtype)
+      : alongBatch(2 * g.batch > tileWidths(dtype).vector),
+        order(alongBatch ? batchLastOrder() : Shape{0, 1, 2, 3}),
+        rowLength(g.dilation[2] == 1 ? g.size[2] : 1),
         patchSize(g.patchSize()),
         filterSize(g.outPlanes * patchSize),
         resultSize(g.outPlanes * g.batch),
         parts(partsFor(g.placeCount(),
-                       grainFor(filterSize * std::max(g.batch, kFewestSamplesForVectors), kMultiplyAddsPerPart))),
+                       grainFor(filterSize * std::max(g.batch, kSamplesToHideWeights), kMultiplyAddsPerPart))),
         patchBuffer(alongBatch ? 0 : g.batch * patchSize + resultSize),
         filterBuffer(alongBatch ? filterSize : patchBuffer) {}
 
@@ -32,6 +35,8 @@ struct Plan {
   }
 
   bool alongBatch;
+  Shape order;        ///< of the padded images
+  int64_t rowLength;  ///< the elements of a patch that lie side by side in row-major images
   int64_t patchSize;
   int64_t filterSize;  ///< the weights of one place
   int64_t resultSize;  ///< the outputs of one place
@@ -40,13 +45,17 @@ struct Plan {
   int64_t filterBuffer;  ///< and back to the filters
 };
 
-/// Padded images in batch-last order, with the offsets of their places and of a patch's elements.
+/// Padded images, with the offsets of their places and of a patch's elements or, on the general path, its rows.
 struct PlacedPatches {
-  PlacedPatches(Tensor padded, const WindowGeometry& g)
-      : images(std::move(padded)), tables(g.placeCount() + g.patchSize()), elements(tables.data() + g.placeCount()) {
+  PlacedPatches(Tensor padded, const WindowGeometry& g, const Plan& plan)
+      : images(std::move(padded)),
+        tables(g.placeCount() + g.patchSize()),
+        elements(tables.data() + g.placeCount()),
+        rowLength(plan.rowLength) {
     const ImageStrides strides(images.strides());
     placeOffsets(g, strides, 0, g.placeCount(), tables.data());
     patchOffsets(g, strides, PatchOrder::PlanesFirst, elements);
+    for (int64_t i = 0; !plan.alongBatch && i < plan.patchSize / rowLength; ++i) elements[i] = elements[i * rowLength];
   }
 
   template <class T>
@@ -54,35 +63,36 @@ struct PlacedPatches {
     return addressOf<T>(images) + tables[place];
   }
 
-  /// To (batch, patchSize).
+  /// Calls `move` between the elements [first, first + count) of each sample's patch and `buffer` (batch, count).
   template <class T>
-  void copyOut(int64_t place, int64_t batch, int64_t patchSize, T* to) const {
-    for (int64_t sample = 0; sample < batch; ++sample) {
-      const T* from = at<T>(place) + sample;
-      for (int64_t k = 0; k < patchSize; ++k) *to++ = from[elements[k]];
+  void forSamples(void (*move)(const Pieces<T>&), int64_t place, int64_t first, int64_t count, T* buffer) const {
+    for (int64_t sample = 0; sample < images.sizes()[0]; ++sample) {
+      move({count / rowLength, rowLength, at<T>(place) + sample * images.strides()[0], elements + first / rowLength,
+            buffer + sample * count, rowLength});
     }
   }
 
   Tensor images;
   Scratch<int64_t> tables;
   int64_t* elements;
+  int64_t rowLength;
 };
 
 }  // namespace
 
 kernels::LocallyConnectedWorkspace CpuBackend::localWorkspace(const WindowGeometry& g, DType dtype) {
-  const Plan plan(g);
+  const Plan plan(g, dtype);
   const size_t tables = (g.placeCount() + plan.patchSize) * sizeof(int64_t);
   const int64_t images = paddedSizes({g.batch, g.inPlanes, g.image[1], g.image[2]}, g).nElement();
   const auto bytes = [&](int64_t elements) { return tables + elements * elementSize(dtype); };
   return {bytes(images + plan.parts * plan.patchBuffer),
-          bytes((g.isPadded() ? images : 0) + plan.parts * plan.patchBuffer),
+          bytes((g.isPadded() || !plan.alongBatch ? images : 0) + plan.parts * plan.patchBuffer),
           bytes(images + plan.parts * plan.filterBuffer)};
 }
 
 void CpuBackend::local(const Tensor& output, const Tensor& input, const Tensor& weight, const WindowGeometry& g) {
-  const Plan plan(g);
-  const PlacedPatches patches(padded(input, g, batchLastOrder()), g);
+  const Plan plan(g, weight.dtype());
+  const PlacedPatches patches(padded(input, g, plan.order), g, plan);
   withFloatType(output.dtype(), [&]<class T>(T) {
     const Scratch<T> buffers(plan.parts * plan.patchBuffer);
     parallelParts(plan.parts, g.placeCount(), [&](int part, int64_t begin, int64_t end) {
@@ -98,7 +108,7 @@ void CpuBackend::local(const Tensor& output, const Tensor& input, const Tensor& 
           continue;
         }
         T* patch = &buffers[part * plan.patchBuffer];
-        patches.copyOut(place, g.batch, plan.patchSize, patch);
+        patches.forSamples<T>(gatherPieces, place, 0, plan.patchSize, patch);
         T* bySample = patch + g.batch * plan.patchSize;
         run(TiledProduct<T>{g.batch, g.outPlanes, plan.patchSize, patch, plan.patchSize, 1, filters, 1, plan.patchSize,
                             bySample, g.outPlanes});
@@ -110,8 +120,8 @@ void CpuBackend::local(const Tensor& output, const Tensor& input, const Tensor& 
 
 void CpuBackend::localBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const Tensor& weight,
                                    const WindowGeometry& g) {
-  const Plan plan(g);
-  const PlacedPatches sums(paddedGradient(gradInput, g, batchLastOrder()), g);
+  const Plan plan(g, weight.dtype());
+  const PlacedPatches sums(paddedGradient(gradInput, g, plan.order), g, plan);
   withFloatType(gradInput.dtype(), [&]<class T>(T) {
     const Scratch<T> buffers(plan.parts * plan.patchBuffer);
     // The patches of different places overlap, but those of different planes do not.
@@ -131,10 +141,10 @@ void CpuBackend::localBackwardData(const Tensor& gradInput, const Tensor& gradOu
           continue;
         }
         T* patch = &buffers[part * plan.patchBuffer];
-        run(TiledProduct<T>{g.batch, count, g.outPlanes, dy, 1, g.batch, filters, plan.patchSize, 1, patch, count});
-        for (int64_t sample = 0; sample < g.batch; ++sample) {
-          for (int64_t k = 0; k < count; ++k) dx[elements[k] + sample] += patch[sample * count + k];
-        }
+        TiledProduct<T> product{g.batch, count, g.outPlanes, dy, 1, g.batch, filters, plan.patchSize, 1, patch, count};
+        if (parts == 1) product.upcoming[0] = plan.filtersAt<T>(weight, place + 1);
+        run(product);
+        sums.forSamples<T>(scatterAddPieces, place, begin * g.taps(), count, patch);
       }
     });
   });
@@ -143,8 +153,8 @@ void CpuBackend::localBackwardData(const Tensor& gradInput, const Tensor& gradOu
 
 void CpuBackend::localBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
                                      const WindowGeometry& g, double scale) {
-  const Plan plan(g);
-  const PlacedPatches patches(padded(input, g, batchLastOrder()), g);
+  const Plan plan(g, input.dtype());
+  const PlacedPatches patches(padded(input, g, plan.order), g, plan);
   withFloatType(gradWeight.dtype(), [&]<class T>(T) {
     const Scratch<T> buffers(plan.parts * plan.filterBuffer);
     parallelParts(plan.parts, g.placeCount(), [&](int part, int64_t begin, int64_t end) {
@@ -162,9 +172,12 @@ void CpuBackend::localBackwardFilter(const Tensor& gradWeight, const Tensor& inp
           transpose(Transposition<T>{plan.patchSize, g.outPlanes, buffer, g.outPlanes, dw, plan.patchSize, true});
           continue;
         }
-        patches.copyOut(place, g.batch, plan.patchSize, buffer);
-        run(TiledProduct<T>{g.outPlanes, plan.patchSize, g.batch, dy, g.batch, 1, buffer, plan.patchSize, 1, dw,
-                            plan.patchSize, true, static_cast<T>(scale)});
+        patches.forSamples<T>(gatherPieces, place, 0, plan.patchSize, buffer);
+        TiledProduct<T> product{
+            g.outPlanes, plan.patchSize,       g.batch, dy, g.batch, 1, buffer, plan.patchSize, 1, dw, plan.patchSize,
+            true,        static_cast<T>(scale)};
+        product.upcoming[0] = plan.filtersAt<T>(gradWeight, place + 1);
+        run(product);
       }
     });
   });

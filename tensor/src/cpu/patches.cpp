@@ -38,7 +38,8 @@ Tensor padded(const Tensor& images, const WindowGeometry& geometry, const Shape&
 }
 
 Tensor paddedGradient(const Tensor& gradInput, const WindowGeometry& geometry, const Shape& order) {
-  return geometry.isPadded() ? paddedZeros(gradInput, geometry, order) : gradInput.zero();
+  const bool serves = !geometry.isPadded() && gradInput.permute(order).isContiguous();
+  return serves ? gradInput.zero() : paddedZeros(gradInput, geometry, order);
 }
 
 void placeOffsets(const WindowGeometry& geometry, const ImageStrides& strides, int64_t first, int64_t count,

@@ -14,7 +14,7 @@ Tensor interiorOf(const Tensor& padded, const WindowGeometry& geometry);
 /// A copy of `images` with zeros around it, in the memory order `order`.
 Tensor padded(const Tensor& images, const WindowGeometry& geometry, const Shape& order);
 
-/// Gradients are added up in a padded tensor of zeros. This is `gradInput` itself when there is no padding.
+/// Gradients are added up in a padded tensor of zeros. This is `gradInput` itself if it has that form.
 Tensor paddedGradient(const Tensor& gradInput, const WindowGeometry& geometry, const Shape& order);
 
 /// The offsets of `count` places in padded images. Places are numbered through the whole batch.

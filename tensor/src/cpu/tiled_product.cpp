@@ -239,42 +239,63 @@ void multiplyByPanels(const TiledProduct<T>& product) {
   }
 }
 
-/// `Count` elements of one row of c, where a and b both run along the depth.
-template <int Count, class T>
-void dots(const TiledProduct<T>& product, const T* a, T* c, int64_t column) {
+/// A tile of c, where a and b both run along the depth.
+template <int Rows, int Columns, class T>
+HWY_NOINLINE void dots(const TiledProduct<T>& product, const int64_t* aRows, const int64_t* cRows, int64_t column) {
+  using V = Vector<T>;
   constexpr int64_t kBlock = kVectorsPerDotBlock * kLanes<T>;
   const T* b = product.b + column * product.bColumnStride;
-  double totals[Count] = {};
+  double totals[Rows][Columns] = {};
   for (int64_t block = 0; block < product.depth; block += kBlock) {
     const int64_t end = std::min(block + kBlock, product.depth);
-    Vector<T> sums[Count];
-    WICK_UNROLL for (int j = 0; j < Count; ++j) sums[j] = Vector<T>(0);
-    for (int64_t k = block; k < end; k += kLanes<T>) {
-      const Vector<T> left = load(a + k, end - k);
-      WICK_UNROLL for (int j = 0; j < Count; ++j) {
-        sums[j] = multiplyAdd(left, load(b + j * product.bColumnStride + k, end - k), sums[j]);
+    V sums[Rows][Columns];
+    WICK_UNROLL for (int i = 0; i < Rows * Columns; ++i) sums[i / Columns][i % Columns] = V(0);
+    const auto add = [&](int64_t k, int64_t count) HWY_ATTR __attribute__((always_inline)) {
+      V left[Rows];
+      WICK_UNROLL for (int i = 0; i < Rows; ++i) left[i] = load(product.a + aRows[i] + k, count);
+      WICK_UNROLL for (int j = 0; j < Columns; ++j) {
+        const V right = load(b + j * product.bColumnStride + k, count);
+        WICK_UNROLL for (int i = 0; i < Rows; ++i) sums[i][j] = multiplyAdd(left[i], right, sums[i][j]);
       }
+    };
+    int64_t k = block;
+    for (; k + kLanes<T> <= end; k += kLanes<T>) {
+      // Several rows take long enough for the next tile's b to arrive.
+      WICK_UNROLL for (int j = 0; Rows > 1 && j < Columns; ++j)
+          __builtin_prefetch(b + (Columns + j) * product.bColumnStride + k, 0, 2);
+      add(k, kLanes<T>);
     }
-    WICK_UNROLL for (int j = 0; j < Count; ++j) totals[j] += sumOfLanes(sums[j]);
+    if (k < end) add(k, end - k);
+    WICK_UNROLL for (int i = 0; i < Rows * Columns; ++i) totals[i / Columns][i % Columns] +=
+        sumOfLanes(sums[i / Columns][i % Columns]);
   }
-  for (int j = 0; j < Count; ++j) {
-    const T old = product.accumulate ? c[column + j] : product.bias != nullptr ? product.bias[column + j] : 0;
-    c[column + j] = old + product.scale * static_cast<T>(totals[j]);
+  for (int i = 0; i < Rows; ++i) {
+    T* c = product.c + cRows[i] + column;
+    for (int j = 0; j < Columns; ++j) {
+      const T old = product.accumulate ? c[j] : product.bias != nullptr ? product.bias[column + j] : 0;
+      c[j] = old + product.scale * static_cast<T>(totals[i][j]);
+    }
   }
 }
 
 template <class T>
 void multiplyByDots(const TiledProduct<T>& product) {
-  int64_t aBuffer[kMostDotRows];
-  int64_t cBuffer[kMostDotRows];
+  constexpr int kTileColumns = kHas32Registers ? 4 : 2;
+  int64_t aBuffer[kMostDeepDotRows];
+  int64_t cBuffer[kMostDeepDotRows];
   const int64_t* aRows = tableOf(product.aRows, 0, product.rows, aBuffer);
   const int64_t* cRows = tableOf(product.cRows, 0, product.rows, cBuffer);
-  for (int64_t column = 0; column < product.columns;) {
-    const bool many = column + kDotsAtOnce <= product.columns;
-    for (int64_t i = 0; i < product.rows; ++i) {
-      (many ? dots<kDotsAtOnce, T> : dots<1, T>)(product, product.a + aRows[i], product.c + cRows[i], column);
+  int64_t column = 0;
+  for (; column + kDotsAtOnce <= product.columns; column += kDotsAtOnce) {
+    int64_t i = 0;
+    for (; i + kDotRowsAtOnce <= product.rows; i += kDotRowsAtOnce) {
+      for (int j = 0; j < kDotsAtOnce; j += kTileColumns)
+        dots<kDotRowsAtOnce, kTileColumns>(product, aRows + i, cRows + i, column + j);
     }
-    column += many ? kDotsAtOnce : 1;
+    for (; i < product.rows; ++i) dots<1, kDotsAtOnce>(product, aRows + i, cRows + i, column);
+  }
+  for (; column < product.columns; ++column) {
+    for (int64_t i = 0; i < product.rows; ++i) dots<1, 1>(product, aRows + i, cRows + i, column);
   }
 }
 
@@ -282,7 +303,8 @@ template <class T>
 void multiply(const TiledProduct<T>& product) {
   const bool alongDepth =
       !product.packed && product.repeats.count == 1 && product.aDepths.stride == 1 && product.bDepths.stride == 1;
-  (alongDepth && product.rows <= kMostDotRows ? multiplyByDots<T> : multiplyByPanels<T>)(product);
+  const int64_t mostRows = product.depth >= kVectorsInDeepDot * kLanes<T> ? kMostDeepDotRows : kMostDotRows;
+  (alongDepth && product.rows <= mostRows ? multiplyByDots<T> : multiplyByPanels<T>)(product);
 }
 
 }  // namespace

@@ -30,8 +30,12 @@ constexpr int64_t kPanelGroupBytes = 128 << 10;
 constexpr int64_t kRowsWorthPacking = 48;
 /// An operand with a side this long is unlikely to be in L2.
 constexpr int64_t kLongSide = 2048;
-/// Up to this many rows, dot products beat transposing b.
+/// Up to this many rows, dot products beat transposing b. Over a depth of enough vectors, they do for more rows.
 constexpr int64_t kMostDotRows = 3;
+constexpr int64_t kMostDeepDotRows = 12;
+constexpr int64_t kVectorsInDeepDot = 12;
+/// The rows of a tile of dot products.
+constexpr int kDotRowsAtOnce = 4;
 /// Two multiply-adds start in each cycle, and each takes four.
 constexpr int kDotsAtOnce = 8;
 /// Longer sums would drift.
@@ -54,6 +58,10 @@ constexpr int64_t kPaddedImageBytes = 128 << 10;
 constexpr int64_t kFewestPlanesToReorder = 8;
 /// Rows that are a multiple of this many elements apart would compete for a few sets of the cache.
 constexpr int64_t kCollidingStride = 128;
+/// The gradient of images with so few planes runs vectors along the places.
+constexpr int64_t kMostPlanesAlongPlaces = 3;
+/// Groups with more planes than this, or than a tile is wide, are convolved one after another.
+constexpr int64_t kWidestJointGroup = 16;
 /// The points of a group of Winograd's tiles stay in L2 from one step to the next. A group has 2 to 4 strips of rows.
 constexpr int64_t kWinogradGroupBytes = 768 << 10;
 constexpr int64_t kFewestStripsInGroup = 2;
@@ -65,8 +73,9 @@ constexpr int64_t kFiltersAtOnce = 16;
 constexpr int64_t kFewestTilesInPart = 12;
 /// Each place has its own chain of multiply-adds.
 constexpr int kDepthwisePlacesAtOnce = 6;
-/// A locally connected layer runs vectors along a batch of at least this many.
-constexpr int64_t kFewestSamplesForVectors = 4;
+/// A place of a locally connected layer costs at least as much as with this many samples, since its weights are read
+/// from memory.
+constexpr int64_t kSamplesToHideWeights = 4;
 
 // Sums, softmax and the normalisations.
 

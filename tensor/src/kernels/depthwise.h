@@ -5,9 +5,6 @@
 
 namespace wick::kernels {
 
-/// With more filters for each plane, a product for each group is better.
-constexpr int64_t kMostFiltersForPlane = 4;
-
 /// The pass writes `images` or `results`, which are channels-last, or adds `scale` times its gradient to `weight`.
 void convolveDepthwise(WindowPass pass, const Tensor& images, const Tensor& weight, const Tensor& results,
                        const Window& window, double scale = 1);

@@ -105,10 +105,11 @@ SWEEP(productBlocks) {
 /// Few rows times a transposed b, as in a Linear layer on one sample.
 SWEEP(productDots) {
   const int64_t block = kVectorsPerDotBlock * trial.lanes();
-  checkProduct(trial, {trial.size("rows", around({kMostDotRows}, {1})),
-                       trial.size("columns", around({kDotsAtOnce, 2 * kDotsAtOnce}, {1})),
-                       trial.size("depth", around({trial.lanes(), block}, {2 * block + 1})),
-                       eachLayout(trial, "a", {Layout::RowMajor, Layout::Gaps}), Layout::ColumnMajor});
+  checkProduct(trial,
+               {trial.size("rows", around({kMostDotRows, kDotRowsAtOnce, kMostDeepDotRows}, {1})),
+                trial.size("columns", around({kDotsAtOnce}, {1, 2 * kDotsAtOnce + 1})),
+                trial.size("depth", around({trial.lanes(), kVectorsInDeepDot * trial.lanes(), block}, {2 * block + 1})),
+                eachLayout(trial, "a", {Layout::RowMajor, Layout::Gaps}), Layout::ColumnMajor});
 }
 
 /// One side is long enough to be fetched ahead.

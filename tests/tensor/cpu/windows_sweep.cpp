@@ -1,11 +1,11 @@
 // The sliding windows: convolution by each method, locally connected layers and pooling. A transposed convolution is
 // the same three kernels with the passes exchanged.
+#include "core/convolution_problem.h"
 #include "core/thread_pool.h"
 #include "cpu/tiled_product.h"
 #include "cpu/tuning.h"
 #include "cpu/winograd.h"
 #include "cpu/winograd_tiles.h"
-#include "kernels/depthwise.h"
 #include "support/sweep.h"
 
 #include <wick/kernels.h>
@@ -202,9 +202,39 @@ SWEEP(convolutionPointwise) {
 
 SWEEP(convolutionGroups) {
   checkFiltering(trial, {anySlide(trial, trial.each("rank", {1, 2, 3})), trial.pick("batch", {1, 2}),
-                         trial.size("in", around({trial.lanes()}, {1, 2})),
-                         trial.size("out", around({kernels::kMostFiltersForPlane, trial.lanes()}, {1})),
+                         trial.size("in", around({trial.lanes(), kWidestJointGroup}, {1, 2})),
+                         trial.size("out", around({kMostFiltersForPlane, trial.lanes(), kWidestJointGroup}, {1})),
                          trial.size("groups", {2, 3})});
+}
+
+/// Too few places for the threads, which then also share the panels, the patch's elements or the groups.
+SWEEP(convolutionShares) {
+  const int64_t threads = trial.each("threads", {2, 4, 6});
+  setNumThreads(static_cast<int>(threads));
+  const int64_t edge =
+      trial.each("edge", {kRowsWorthPacking, kPlacesPerSum}) * trial.pick("parts", {1, threads / 2, threads});
+  Slide slide;
+  slide.add(edge + trial.each("above the edge", {0, 1, 2}) - 1, 3, trial.pick("stride", {1, 2}),
+            trial.pick("padding", {0, 1}));
+  const bool grouped = trial.each("grouped", {0, 1}) == 1;
+  const int64_t out = grouped ? 7 : trial.pick("out", {2 * trial.tile() + 1, 3 * trial.tile()});
+  const int64_t enough = ceilDiv(threads * kMultiplyAddsPerPart, 3 * out * (edge - 1));
+  checkFiltering(
+      trial,
+      grouped ? Filtering{slide, 1, 8, out, enough / 8 + 2} : Filtering{slide, 1, std::max<int64_t>(enough, 17), out},
+      3e7);
+}
+
+/// The gradient of images with few planes, in rows that end inside a run of places.
+SWEEP(convolutionFewPlanes) {
+  Slide slide;
+  slide.addAny(trial, trial.size("rows", {1, 2, 13}));
+  slide.add(trial.size("places", around({trial.lanes(), kPlacesPerRun}, {30})), trial.pick("size", {1, 3, 5, 29}),
+            trial.each("stride", {1, 2}), trial.pick("padding", {0, 2}), trial.pick("dilation", {1, 1, 2}));
+  checkFiltering(trial,
+                 {slide, trial.pick("batch", {1, 3}), trial.size("in", around({kMostPlanesAlongPlaces}, {1})),
+                  trial.pick("out", {1, 5, trial.lanes() + 1})},
+                 2e6);
 }
 
 SWEEP(convolutionDepthwise) {
@@ -291,22 +321,29 @@ SWEEP(winogradFilterBlocks) {
 
 SWEEP(locallyConnectedPlanes) {
   const int64_t lanes = trial.lanes();
-  const int64_t batch =
-      trial.size("batch", around({kFewestSamplesForVectors, lanes, trial.tile()}, {1, kDepthBlock + 1}));
+  const int64_t batch = trial.size("batch", around({lanes / 2, lanes, trial.tile()}, {1, kDepthBlock + 1}));
   checkFiltering(trial,
                  {anySlide(trial, 2), batch, trial.size("in", {1, 2, lanes + 1, kDepthBlock / 4 + 1}),
                   trial.size("out", around({kWideTileRows, lanes, trial.tile()}, {1, kDepthBlock + 1})), 1, true},
                  1e7);
 }
 
+/// The general path, which copies each row of a window as one piece.
+SWEEP(locallyConnectedRows) {
+  Slide slide;
+  slide.addAny(trial, 2);
+  slide.add(3, trial.size("size", around({trial.lanes() / 2, trial.lanes()}, {1, 2})), trial.pick("stride", {1, 2}),
+            trial.each("padding", {0, 1}));
+  checkFiltering(trial, {slide, trial.size("batch", {1, 2}), trial.size("in", {1, 2, 9}), 9, 1, true});
+}
+
 /// Enough places for every thread, and on the way back fewer or more planes than threads.
 SWEEP(locallyConnectedThreads) {
   const int64_t threads = trial.each("threads", {2, 3, 5});
   setNumThreads(static_cast<int>(threads));
-  Filtering f{
-      {},  trial.size("batch", around({kFewestSamplesForVectors}, {33})), trial.size("in", around({threads})), 17, 1,
-      true};
-  const int64_t work = std::max(f.batch, kFewestSamplesForVectors) * 9 * f.in * f.out;
+  Filtering f{{},  trial.size("batch", around({trial.lanes() / 2}, {33})), trial.size("in", around({threads})), 17, 1,
+              true};
+  const int64_t work = std::max(f.batch, kSamplesToHideWeights) * 9 * f.in * f.out;
   f.slide.add(ceilDiv(threads * grainFor(work, kMultiplyAddsPerPart), 5), 3, 1, trial.pick("padding", {0, 1}));
   f.slide.add(5, 3, trial.pick("stride", {1, 2}), 1);
   checkFiltering(trial, f);
