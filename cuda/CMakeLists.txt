@@ -22,9 +22,9 @@ if(NOT WICK_CUDA)
   return()
 endif()
 
-# Machine code for Ampere and Hopper, and PTX from which the driver builds it for later GPUs.
+# Machine code for Turing, Ampere and Hopper, and PTX from which the driver builds it for later GPUs.
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES "80-real;90" CACHE STRING "GPU architectures")
+  set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING "GPU architectures")
 endif()
 enable_language(CUDA)
 

@@ -48,14 +48,14 @@ LEVELS = {
 PUBLIC_LEVELS = {
     "tensor/": {
         r"kernels/window.h": "core",
-        r"kernels.*|detail/(gradients|normalization|whole_recurrence).h": "kernels",
+        r"kernels.*|detail/(gradients|normalization|together|value_checks|whole_recurrence).h": "kernels",
         r"tensor.h|tensor/files.h|detail/(file|json|loading|text|torch7).h": "files",
         r"armadillo.h|detail/generator_scope.h|tensor/(arithmetic|indexing|math|matmul|random|reductions).h": "ops",
         r".*": "core",
     },
     "nn/": {
         r"nn/(module|fields|option|value|saved_pass|traits|criterion|recipe|model|checkpoint|precision).h": "module",
-        r"nn/(initialization|finetuning).h": "module",
+        r"nn/(capture|initialization|finetuning).h": "module",
         r"tape/(?!jacobian).*": "tape",
         r"nn/(container|containers|sequential|branches|decorators|graph).h": "containers",
         r"nn/(.*criteri.*|losses|ctc).h": "criteria",

@@ -2,6 +2,7 @@
 #include "kernels/gpu_backend.h"
 
 #include "core/allocator.h"
+#include "runtime/graph.h"
 
 #include <wick/tensor/runtime.h>
 
@@ -10,8 +11,6 @@
 namespace wick {
 namespace gpu {
 namespace {
-
-std::atomic<bool> inForkedChild = false;
 
 class DeviceAllocator final : public CachingAllocator {
  public:
@@ -32,13 +31,8 @@ class DeviceAllocator final : public CachingAllocator {
     return storage;
   }
 
-  // A destructor may be the caller, so a failure cannot be thrown. One that matters is sticky, and the next call has
-  // it.
   void release(Storage* storage) noexcept override {
-    if (!inForkedChild && cudaSetDevice(device_) == cudaSuccess) {
-      cudaDeviceSynchronize();  // queued work may still use the block
-      cudaFree(storage->data);
-    }
+    freeWhenIdle(device_, storage->data);
     delete storage;
   }
 
@@ -87,6 +81,10 @@ const Gpus& gpus() {
 GpuBackend::GpuBackend(int device) : device_(device), allocator_(new DeviceAllocator(device)) {}
 
 Storage* GpuBackend::allocate(size_t bytes) {
+  if (!hasCode_.load(std::memory_order_relaxed)) {
+    requireCodeFor(device_);
+    hasCode_ = true;
+  }
   Stream& own = stream();
   Storage* storage = allocator_->allocate(bytes);
   try {
@@ -104,6 +102,10 @@ void GpuBackend::upload(const Tensor& to, const void* from) {
 
 void GpuBackend::download(void* to, const Tensor& from) {
   stream().download(to, pointer(from), from.nElement() * elementSize(from.dtype()));
+}
+
+std::unique_ptr<DeviceGraph> GpuBackend::beginGraph(detail::Recording& recording) {
+  return std::make_unique<StreamGraph>(stream(), recording);
 }
 
 }  // namespace gpu

@@ -33,6 +33,13 @@ class GpuBackend final : public PortableBackend<GpuBackend> {
   void synchronize() override { stream().synchronize(); }
   void upload(const Tensor& to, const void* from) override;
   void download(void* to, const Tensor& from) override;
+  std::unique_ptr<DeviceGraph> beginGraph(detail::Recording& recording) override;
+
+  bool takesLists() const override;
+  void updateAll(std::span<const ListedUpdate> updates, const Constants* onDevice) override;
+  void zeroAll(std::span<const Tensor* const> tensors) override;
+  void copyAll(std::span<const Tensor> to, std::span<const Tensor> from) override;
+  bool clipAll(const Tensor& norm, std::span<const Tensor* const> tensors, double maxNorm) override;
 
   void copy(const Tensor& to, const Tensor& from) override;
   void fill(const Tensor& to, double value) override;
@@ -72,7 +79,11 @@ class GpuBackend final : public PortableBackend<GpuBackend> {
  private:
   int device_;
   CachingAllocator* allocator_;
+  std::atomic<bool> hasCode_ = false;
 };
+
+/// Throws if this build has no kernels that the device can run.
+void requireCodeFor(int device);
 
 /// The most that a window's patches, or the terms of a summed product, take at a time. Tests make it smaller.
 inline int64_t workspaceBytes = int64_t{128} << 20;

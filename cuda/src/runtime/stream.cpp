@@ -1,5 +1,7 @@
 #include "runtime/stream.h"
 
+#include <wick/detail/recording.h>
+
 #include <algorithm>
 #include <bit>
 #include <map>
@@ -40,6 +42,30 @@ struct Leases {
   std::vector<Lease> held;
 };
 
+/// The captures that are under way on any device, and the memory whose release waits for them.
+struct Captures {
+  static Captures& instance() {
+    static auto* const made = new Captures;
+    return *made;
+  }
+
+  // A failure that matters is sticky, and the next call has it.
+  void freeUnlessCapturing() noexcept {
+    if (count > 0) return;
+    for (const auto& [device, data] : std::exchange(unfreed, {})) {
+      if (cudaSetDevice(device) != cudaSuccess) continue;
+      cudaDeviceSynchronize();
+      cudaFree(data);
+    }
+  }
+
+  std::mutex mutex;
+  int count = 0;
+  std::vector<std::pair<int, void*>> unfreed;
+};
+
+thread_local const Stream* capturingStream = nullptr;
+
 cudaEvent_t makeEvent() {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreateWithFlags");
@@ -52,6 +78,14 @@ void check(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or the next launch would report it again
   fail("CUDA: ", call, " failed: ", cudaGetErrorString(status));
+}
+
+void freeWhenIdle(int device, void* data) noexcept {
+  if (inForkedChild) return;
+  Captures& captures = Captures::instance();
+  const std::lock_guard lock(captures.mutex);
+  captures.unfreed.emplace_back(device, data);
+  captures.freeUnlessCapturing();
 }
 
 Stream& Stream::on(int device) {
@@ -80,18 +114,24 @@ Stream::Stream(int device, int number) : device_(device), bit_(uint64_t{1} << nu
   activate();
   check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
   handover_ = makeEvent();
+  beforeCapture_ = makeEvent();
   halfDone_ = {makeEvent(), makeEvent()};
   // With unified addressing, mapped memory has the same address on the host and on the device.
   void* pinned = nullptr;
   check(cudaHostAlloc(&pinned, 2 * kHalfBytes + sizeof(Fault), cudaHostAllocMapped), "cudaHostAlloc");
   staging_ = static_cast<char*>(pinned);
   fault_ = new (staging_ + 2 * kHalfBytes) Fault{};
-  void* claim = nullptr;
-  check(cudaMalloc(&claim, sizeof(int)), "cudaMalloc");
-  faultClaim_ = static_cast<int*>(claim);
+  void* counters = nullptr;
+  const size_t bytes = (kTickets + 1) * sizeof(unsigned);
+  check(cudaMalloc(&counters, bytes), "cudaMalloc");
+  check(cudaMemsetAsync(counters, 0, bytes, stream_), "cudaMemsetAsync");
+  tickets_ = static_cast<unsigned*>(counters);
+  faultClaim_ = static_cast<int*>(counters) + kTickets;
 }
 
 cudaStream_t Stream::activate() const {
+  if (capturingStream != nullptr && capturingStream != this)
+    detail::refuseToRecord(message("works on ", Device::cuda(device_), " too"), "Give each GPU a step of its own.");
   check(cudaSetDevice(device_), "cudaSetDevice");
   return stream_;
 }
@@ -102,14 +142,49 @@ void Stream::waitForOthers(Storage& storage) {
   activate();
   const std::lock_guard lock(streamsMutex);
   for (; others != 0; others &= others - 1) {
-    check(cudaEventRecord(handover_, streamsOf(device_).all[std::countr_zero(others)]->stream_), "cudaEventRecord");
-    check(cudaStreamWaitEvent(stream_, handover_, cudaEventWaitDefault), "cudaStreamWaitEvent");
+    const Stream& other = *streamsOf(device_).all[std::countr_zero(others)];
+    if (!other.isCapturing()) check(cudaEventRecord(handover_, other.stream_), "cudaEventRecord");
+    check(cudaStreamWaitEvent(stream_, other.isCapturing() ? other.beforeCapture_ : handover_, cudaEventWaitDefault),
+          "cudaStreamWaitEvent");
   }
 }
 
+void Stream::noteInRecording(Storage& storage) { recording_->noteUse(storage); }
+
 void Stream::takeOver(Storage& storage) {
+  if (recording_ != nullptr) return recording_->noteAllocation(storage);
   use(storage);
   storage.streams.store(bit_, std::memory_order_relaxed);
+}
+
+void Stream::beginCapture(detail::Recording& recording) {
+  activate();
+  Captures& captures = Captures::instance();
+  const std::scoped_lock lock(streamsMutex, captures.mutex);
+  check(cudaEventRecord(beforeCapture_, stream_), "cudaEventRecord");
+  // In the other modes this thread could not call cudaMalloc, and in the global one no thread could.
+  check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeRelaxed), "cudaStreamBeginCapture");
+  ++captures.count;
+  recording_ = &recording;
+  capturingStream = this;
+}
+
+cudaGraph_t Stream::endCapture() {
+  Captures& captures = Captures::instance();
+  const std::scoped_lock lock(streamsMutex, captures.mutex);
+  cudaSetDevice(device_);
+  cudaGraph_t graph = nullptr;
+  const cudaError_t status = cudaStreamEndCapture(stream_, &graph);
+  recording_ = nullptr;
+  capturingStream = nullptr;
+  --captures.count;
+  captures.freeUnlessCapturing();
+  check(status, "cudaStreamEndCapture");
+  return graph;
+}
+
+void Stream::keepWithGraph(std::shared_ptr<const void> object) {
+  if (recording_ != nullptr) recording_->keep(std::move(object));
 }
 
 char* Stream::stage(size_t bytes) {
@@ -127,6 +202,10 @@ char* Stream::stage(size_t bytes) {
 
 void Stream::upload(void* to, const void* from, size_t bytes) {
   activate();
+  if (recording_ != nullptr) {
+    const void* kept = recording_->constant(from, bytes);
+    return check(cudaMemcpyAsync(to, kept, bytes, cudaMemcpyDeviceToDevice, stream_), "cudaMemcpyAsync");
+  }
   for (size_t done = 0; done < bytes; done += kHalfBytes) {
     const size_t count = std::min(kHalfBytes, bytes - done);
     char* pinned = stage(count);
@@ -137,6 +216,9 @@ void Stream::upload(void* to, const void* from, size_t bytes) {
 }
 
 void Stream::download(void* to, const void* from, size_t bytes) {
+  detail::refuseToRecord(
+      "reads a value from the GPU, as item, a criterion's forward, clipGradNorm and multinomial do",
+      "Return the Tensor, and read it after the step. A criterion's loss and clipGradNormOnDevice give Tensors.");
   activate();
   for (size_t done = 0; done < bytes; done += kHalfBytes) {
     const size_t count = std::min(kHalfBytes, bytes - done);
@@ -149,6 +231,7 @@ void Stream::download(void* to, const void* from, size_t bytes) {
 }
 
 void Stream::synchronize() {
+  detail::refuseToRecord("waits for the GPU", "Call synchronize after the step.");
   check(cudaStreamSynchronize(activate()), "cudaStreamSynchronize");
   staged_ = 0;
   if (!fault_->raised) return;

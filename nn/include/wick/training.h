@@ -4,6 +4,7 @@
 #include <wick/data/augmentation.h>
 #include <wick/data/csv.h>
 #include <wick/data/loader.h>
+#include <wick/nn/capture.h>
 #include <wick/nn/checkpoint.h>
 #include <wick/nn/initialization.h>
 #include <wick/nn/nan_watch.h>

@@ -3,6 +3,7 @@
 #include "reducer.h"
 #include "shared_checkpoint.h"
 
+#include <wick/detail/recording.h>
 #include <wick/detail/storage.h>
 
 #include <set>
@@ -66,6 +67,8 @@ nn::Value DataParallel::backward(const nn::Value& input, const nn::Value& gradOu
   nn::Module& net = state_->net();
   const auto ownPass = [&] { return scale != 0 ? net.backward(input, gradOutput, scale) : nn::Value(); };
   if (state_->channel->size == 1) return ownPass();
+  wick::detail::refuseToRecord("exchanges gradients through DataParallel",
+                               "Use the network's own backward in the step, and call averageGradients after it.");
   try {
     state_->reducer.begin(net);
     const BackwardListener listener(state_->reducer);

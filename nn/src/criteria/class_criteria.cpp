@@ -1,7 +1,12 @@
 #include "criteria/terms.h"
+#include "module/step_parts.h"
 
+#include <wick/detail/gradients.h>
+#include <wick/detail/recording.h>
 #include <wick/nn/class_criteria.h>
 #include <wick/tensor.h>
+
+#include <bit>
 
 namespace wick::nn {
 namespace {
@@ -74,6 +79,23 @@ double divisorFor(const Tensor& x, bool average) {
   return average ? static_cast<double>(std::max<int64_t>(withoutLast(x).nElement(), 1)) : 1;
 }
 
+Fingerprint printOf(const kernels::ClassLossOptions& options, const Tensor& weights) {
+  return {options.logits, options.average, static_cast<uint64_t>(options.ignored),
+          std::bit_cast<uint64_t>(options.smoothing), reinterpret_cast<uintptr_t>(addressOf(weights))};
+}
+
+/// Takes the loss that the last backward pass found, if no kernel can have changed its operands since. Only a recording
+/// knows that.
+StepParts::KnownLoss takeKnownLoss(const Tensor& input, const Tensor& target, const Tensor& weights) {
+  const auto* recording = wick::detail::Recording::current();
+  if (recording == nullptr) return {};
+  StepParts::KnownLoss known = std::exchange(StepParts::current()->knownLoss, {});
+  const bool holds = known.input.isSetTo(input) && known.target.isSetTo(target) &&
+                     std::max({recording->lastUseOf(input), recording->lastUseOf(target),
+                               recording->lastUseOf(weights)}) <= known.time;
+  return holds ? known : StepParts::KnownLoss();
+}
+
 /// How far each other class is inside the margin of the label's score, and the label's weight over the classes.
 struct Violations {
   Violations(MultiMarginCriterion& criterion, const Tensor& x, const Tensor& labels)
@@ -128,10 +150,24 @@ double ClassNLLCriterion::updateOutput(const Value& input, const Value& target) 
   return sum(ClassShares(input, target, options).losses()).item() / divisorFor(input, options.average);
 }
 
+Tensor ClassNLLCriterion::updateLoss(const Value& input, const Value& target) {
+  if (!givesStockLoss(*this, input)) return {};
+  const StepParts::KnownLoss known = takeKnownLoss(input, target, weights);
+  const kernels::ClassLossOptions options = optionsFor(input);
+  if (known.loss.defined() && known.options == printOf(options, weights)) return known.loss;
+  if (!holdsProbabilities(target, input)) return kernels::classLossOnDevice(input, target, options);
+  return sum(ClassShares(input, target, options).losses()) / divisorFor(input, options.average);
+}
+
 Value ClassNLLCriterion::updateGradInput(const Value& input, const Value& target) {
   const kernels::ClassLossOptions options = optionsFor(input);
-  if (!holdsProbabilities(target, input)) return kernels::classLossBackward(input, target, options);
-  return ClassShares(input, target, options).slopes() /= divisorFor(input, options.average);
+  if (holdsProbabilities(target, input))
+    return ClassShares(input, target, options).slopes() /= divisorFor(input, options.average);
+  const auto* recording = wick::detail::Recording::current();
+  if (recording == nullptr) return kernels::classLossBackward(input, target, options);
+  const auto [loss, gradient] = kernels::classLossAndGradient(input, target, options);
+  StepParts::current()->knownLoss = {input, target, loss, printOf(options, weights), recording->time()};
+  return gradient;
 }
 
 Tensor ClassNLLCriterion::updateEachOutput(const Value& input, const Value& target) {
@@ -165,6 +201,11 @@ kernels::ClassLossOptions CrossEntropyCriterion::optionsFor(const Tensor& input)
 
 double SpatialClassNLLCriterion::updateOutput(const Value& input, const Value& target) {
   return ClassNLLCriterion::updateOutput(classesLast(input), spatialTarget(target));
+}
+
+Tensor SpatialClassNLLCriterion::updateLoss(const Value& input, const Value& target) {
+  if (!givesStockLoss(*this, input)) return {};
+  return ClassNLLCriterion::updateLoss(classesLast(input), spatialTarget(target));
 }
 
 Value SpatialClassNLLCriterion::updateGradInput(const Value& input, const Value& target) {

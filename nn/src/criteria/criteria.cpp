@@ -1,5 +1,6 @@
 #include "criteria/terms.h"
 
+#include <wick/detail/value_checks.h>
 #include <wick/kernels/activation.h>
 #include <wick/nn/criteria.h>
 #include <wick/tensor/arithmetic.h>
@@ -62,9 +63,7 @@ void BCECriterion::declare(Fields& f) {
 
 Tensor BCECriterion::terms(const Value& input, const Tensor& target) {
   const Tensor& x = input.tensor();
-  const double outside = sum(abs(x - 0.5) > 0.5).item();
-  require(outside == 0, "the input must be probabilities, but ", outside,
-          " of its elements are outside [0, 1]. Use BCEWithLogitsCriterion for raw scores.");
+  wick::detail::requireProbabilities(x);
   const auto boundedLog = [](const Tensor& p) { return clamp(log(p), -100, 0); };
   return weighted((target - 1) * boundedLog(1 - x) - target * boundedLog(x), weights);
 }

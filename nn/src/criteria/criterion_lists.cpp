@@ -1,5 +1,5 @@
 #include "containers/children.h"
-#include "module/checks.h"
+#include "criteria/terms.h"
 #include "module/values.h"
 
 #include <wick/nn/criterion_lists.h>
@@ -17,6 +17,10 @@ Tensor addTerms(const Tensor& total, const Tensor& terms, double weight) {
   require(terms.sizes() == total.sizes(), "its criteria's terms must have one shape to be added, but they have ",
           total.sizes(), " and ", terms.sizes(), ". Call forwardEach on each criterion.");
   return total.add(terms, weight);
+}
+
+Tensor addLoss(const Tensor& total, const Tensor& loss, double weight) {
+  return addTerms(total, total.defined() ? loss.to(total.device()).to(total.dtype()) : loss, weight);
 }
 
 }  // namespace
@@ -41,6 +45,15 @@ double MultiCriterion::updateOutput(const Value& input, const Value& target) {
   double loss = 0;
   for (size_t i = 0; i < criterions.size(); ++i) loss += weightOf(i) * criterions[i]->forward(input, target);
   return loss;
+}
+
+Tensor MultiCriterion::updateLoss(const Value& input, const Value& target) {
+  if (!givesStockLoss(*this, input)) return {};
+  checkList();
+  Tensor total;
+  for (size_t i = 0; i < criterions.size(); ++i)
+    total = addLoss(total, criterions[i]->loss(input, target), weightOf(i));
+  return total;
 }
 
 Value MultiCriterion::updateGradInput(const Value& input, const Value& target) {
@@ -85,6 +98,15 @@ double ParallelCriterion::updateOutput(const Value& input, const Value& target) 
   for (size_t i = 0; i < criterions.size(); ++i)
     loss += weightOf(i) * criterions[i]->forward(input[i], repeatTarget ? target : target[i]);
   return loss;
+}
+
+Tensor ParallelCriterion::updateLoss(const Value& input, const Value& target) {
+  if (!givesStockLoss(*this, input)) return {};
+  checkTables(input, target);
+  Tensor total;
+  for (size_t i = 0; i < criterions.size(); ++i)
+    total = addLoss(total, criterions[i]->loss(input[i], repeatTarget ? target : target[i]), weightOf(i));
+  return total;
 }
 
 Value ParallelCriterion::updateGradInput(const Value& input, const Value& target) {

@@ -1,3 +1,4 @@
+#include "criteria/terms.h"
 #include "layers/lengths.h"
 
 #include <wick/kernels/ctc.h>
@@ -30,6 +31,11 @@ Tensor ctcDivisors(const Tensor& labelCounts, const Tensor& like) {
   return clamp(labelCounts.to(like.device()).to(like.dtype()), 1, HUGE_VAL) * static_cast<double>(labelCounts.size(0));
 }
 
+Tensor ctcTotal(CTCCriterion& criterion, const Value& input, const Value& target) {
+  const Tensor losses = criterion.updateEachOutput(input, target);
+  return sum(criterion.sizeAverage ? losses / ctcDivisors(target[1], losses) : losses);
+}
+
 Value ctcGradientOf(const Value& input, const Tensor& gradScores) {
   return input.isTable() ? Value(Table{gradScores, zerosLike(input[1])}) : Value(gradScores);
 }
@@ -60,8 +66,11 @@ Value CTCCriterion::updateEachGradInput(const Value& input, const Value& target,
 }
 
 double CTCCriterion::updateOutput(const Value& input, const Value& target) {
-  const Tensor losses = updateEachOutput(input, target);
-  return sum(sizeAverage ? losses / ctcDivisors(target[1], losses) : losses).item();
+  return ctcTotal(*this, input, target).item();
+}
+
+Tensor CTCCriterion::updateLoss(const Value& input, const Value& target) {
+  return givesStockLoss(*this, input) ? ctcTotal(*this, input, target) : Tensor();
 }
 
 Value CTCCriterion::updateGradInput(const Value& input, const Value& target) {

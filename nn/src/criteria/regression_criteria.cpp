@@ -1,5 +1,6 @@
 #include "criteria/terms.h"
 
+#include <wick/detail/value_checks.h>
 #include <wick/nn/regression_criteria.h>
 
 #include <cmath>
@@ -92,9 +93,7 @@ int64_t GaussianNLLCriterion::countTerms(const Value& input, const Value& target
 }
 
 Tensor GaussianNLLCriterion::terms(const Value& input, const Tensor& target) {
-  const double negative = sum(input[1].tensor() < 0).item();
-  require(negative == 0, negative,
-          " of the variances are negative. End the network that gives them with SoftPlus or Exp.");
+  wick::detail::requireVariances(input[1]);
   const Tensor variance = clamp(alignedVariance(input), eps, HUGE_VAL);
   const Tensor error = input[0].tensor() - target;
   return 0.5 * (log(variance) + error * error / variance + (full ? std::log(2 * std::numbers::pi) : 0));

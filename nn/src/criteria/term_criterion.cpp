@@ -14,6 +14,13 @@ double TermCriterion::updateOutput(const Value& input, const Value& target) {
   return sum(terms(input, target)).item() / (sizeAverage && count > 0 ? static_cast<double>(count) : 1);
 }
 
+Tensor TermCriterion::updateLoss(const Value& input, const Value& target) {
+  if (!givesStockLoss(*this, input)) return {};
+  const int64_t count = countTerms(input, target);
+  const Tensor total = sum(terms(input, target));
+  return sizeAverage && count > 0 ? total / static_cast<double>(count) : total;
+}
+
 Value TermCriterion::updateGradInput(const Value& input, const Value& target) {
   const int64_t count = countTerms(input, target);
   Value gradient = slopes(input, target);

@@ -2,8 +2,17 @@
 #pragma once
 
 #include "module/checks.h"
+#include "module/registry.h"
+#include "module/values.h"
 
 namespace wick::nn {
+
+/// Whether a stock `updateLoss` applies. On the CPU nothing waits, and `updateOutput` finishes the loss in Float64.
+inline bool givesStockLoss(const Criterion& criterion, const Value& input) {
+  bool onHost = true;
+  forEachTensor(input, [&](const Tensor& x) { onHost = onHost && (!x.defined() || x.device().isCpu()); });
+  return !onHost && registry<Criterion>().isBuiltIn(typeid(criterion));
+}
 
 inline void requireTargetFor(const Tensor& input, const Shape& sizes, const Tensor& target) {
   require(target.defined() && target.sizes() == sizes, "for an input of shape ", input.sizes(),

@@ -2,6 +2,7 @@
 #include "module/archive_contents.h"
 #include "module/paths.h"
 #include "module/registry.h"
+#include "module/step_parts.h"
 
 #include <algorithm>
 
@@ -51,6 +52,7 @@ void CheckpointAccess::exchangeModule(Archive archive, Module& module) {
   const Device device = deviceOf(module, {});
   if (archive.restoring()) {
     for (const DistinctParameter& parameter : distinctParameters(module)) noteUpdate(parameter);
+    noteLoading(module);
   }
   const std::vector<PlacedModule> modules = placedModules(module);
   for (const auto& [path, inner] : modules) {

@@ -141,6 +141,7 @@ struct detail::Core {
 
   bool placed = false;          ///< it is, or was, inside another module
   uint64_t lastEdit = 0;        ///< when children were last added or replaced, on a clock that all modules share
+  uint64_t loads = 0;           ///< how often a state dict or a checkpoint has been loaded into it
   uint64_t checkedEdit = 0;     ///< `lastEditIn` the tree when it was found to hold no module twice
   std::optional<bool> builtIn;  ///< see `isStock`
 };

@@ -1,8 +1,10 @@
 // What a module does with all its parameters and buffers together.
+#include "module/step_parts.h"
 #include "module/tied_values.h"
 #include "module/tree.h"
 
 #include <wick/detail/storage.h>
+#include <wick/detail/together.h>
 #include <wick/tensor.h>
 
 #include <algorithm>
@@ -96,14 +98,20 @@ bool isNamed(const NamedSlot& named, const std::string& name) {
 }  // namespace
 
 void Module::zeroGradParameters() {
-  forEachModule(*this, [](Module& module) {
+  constexpr size_t kUsualCount = 64;
+  noteInCapturedStep(*this);
+  CachedVector<const Tensor*> gradients;
+  gradients.reserve(kUsualCount);
+  forEachModule(*this, [&](Module& module) {
     for (const Slot& slot : slotsOf(module)) {
-      if (slot.isParameter() && !slot.hasReleasedGradient()) slot.gradient->tensor.zero();
+      if (slot.isParameter() && !slot.hasReleasedGradient()) gradients.push_back(&slot.gradient->tensor);
     }
   });
+  wick::detail::zeroTogether(gradients);
 }
 
 void Module::updateParameters(double learningRate) {
+  noteInCapturedStep(*this);
   for (const DistinctParameter& parameter : distinctParameters(*this)) {
     if (!parameter.trainable) continue;
     noteUpdate(parameter);
@@ -172,6 +180,7 @@ void Module::loadStateDict(const TensorMap& state) {
     if (!source.isSetTo(own.at(path)) && storages.contains(&TensorAccess::storage(source))) source = source.clone();
   }
   for (const DistinctParameter& parameter : distinctParameters(*this)) noteUpdate(parameter);
+  noteLoading(*this);
   for (const auto& [path, tensor] : own) tensor.copy(sources[path]);
 }
 

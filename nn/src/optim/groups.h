@@ -24,6 +24,11 @@ struct detail::Groups {
   bool hasWeightDecay = false;
 };
 
+inline const std::shared_ptr<const void>& tokenOf(detail::Anchor& anchor) {
+  if (anchor.token == nullptr) anchor.token = std::make_shared<char>();
+  return anchor.token;
+}
+
 inline void requireNotNegative(const char* owner, const char* name, double value) {
   require(value >= 0 && std::isfinite(value), owner, ": ", name, " must be finite and not negative, but it is ", value);
 }

@@ -1,8 +1,11 @@
-#include "module/tree.h"
+#include "module/registry.h"
+#include "module/step_parts.h"
 #include "optim/groups.h"
 
-#include <wick/detail/storage.h>
+#include <wick/detail/recording.h>
+#include <wick/detail/together.h>
 #include <wick/nn/checkpoint.h>
+#include <wick/optim/optimizers.h>
 #include <wick/tensor/factories.h>
 
 #include <fnmatch.h>
@@ -11,6 +14,20 @@
 #include <set>
 
 namespace wick::optim {
+namespace {
+
+/// Whether its `update` is known to do nothing but call the kernel of its rule.
+bool isStockOptimizer(const Optimizer& optimizer) {
+  const std::type_info& type = typeid(optimizer);
+  return type == typeid(SGD) || type == typeid(Adam) || type == typeid(AdamW) || type == typeid(RMSprop) ||
+         type == typeid(Adagrad) || type == typeid(Adadelta);
+}
+
+void refuseToRecordSetting() {
+  wick::detail::refuseToRecord("sets a learning rate", "Set it between steps, or step a schedule.");
+}
+
+}  // namespace
 
 struct Optimizer::Tracker {
   /// Throws if the network is not what it was.
@@ -135,9 +152,13 @@ size_t Optimizer::addGroup(const std::string& pattern, const GroupOptions& optio
       options);
 }
 
-double Optimizer::learningRate(size_t group) const { return tracker().group(group).learningRate * groups()->warmUp; }
+double Optimizer::learningRate(size_t group) const {
+  wick::detail::refuseToRecord("reads a learning rate on the host", "Read it between steps.");
+  return tracker().group(group).learningRate * groups()->warmUp;
+}
 
 void Optimizer::setLearningRate(double learningRate) {
+  refuseToRecordSetting();
   tracker().check({.learningRate = learningRate});
   for (detail::Groups::Group& group : groups()->list) {
     if (std::isfinite(group.proportion)) group.learningRate = learningRate * group.proportion;
@@ -145,6 +166,7 @@ void Optimizer::setLearningRate(double learningRate) {
 }
 
 void Optimizer::setLearningRate(double learningRate, size_t group) {
+  refuseToRecordSetting();
   Tracker& t = tracker();
   t.check({.learningRate = learningRate});
   t.group(group).learningRate = learningRate;
@@ -154,6 +176,12 @@ void Optimizer::setLearningRate(double learningRate, size_t group) {
 }
 
 const std::vector<Optimizer::Parameter*>& Optimizer::trainableParameters() {
+  wick::detail::refuseToRecord("uses an optimizer with a step of its own, which reads host counters",
+                               "Call it after the captured step.");
+  return refreshParameters();
+}
+
+const std::vector<Optimizer::Parameter*>& Optimizer::refreshParameters() {
   Tracker& t = tracker();
   const nn::DistinctParameters current = t.current();
   t.trainable.clear();
@@ -163,9 +191,10 @@ const std::vector<Optimizer::Parameter*>& Optimizer::trainableParameters() {
     Parameter& parameter = t.parameters[i];
     const Tensor& value = parameter.value = current[i].value->tensor;
     parameter.gradient = current[i].gradient->tensor;
-    parameter.learningRate = learningRate(t.groupOf[i]);
-    parameter.weightDecay = t.group(t.groupOf[i]).weightDecay;
-    parameter.momentum = t.group(t.groupOf[i]).momentum;
+    const detail::Groups::Group& group = t.groups->list[t.groupOf[i]];
+    parameter.learningRate = group.learningRate * t.groups->warmUp;
+    parameter.weightDecay = group.weightDecay;
+    parameter.momentum = group.momentum;
     while (parameter.state.size() < stateCount(parameter)) parameter.state.push_back(zerosLike(value));
     for (Tensor& state : parameter.state) {
       if (state.dtype() != value.dtype() || state.device() != value.device())
@@ -176,11 +205,44 @@ const std::vector<Optimizer::Parameter*>& Optimizer::trainableParameters() {
   return t.trainable;
 }
 
-void Optimizer::step() {
-  for (Parameter* parameter : trainableParameters()) {
+void Optimizer::updateAll() {
+  for (Parameter* parameter : refreshParameters()) {
     ++parameter->steps;
     update(*parameter);
   }
+}
+
+void Optimizer::joinCapturedStep() {
+  Tracker& t = tracker();
+  t.current();
+  nn::noteInCapturedStep(*t.core->module);
+  nn::StepParts::current()->add(tokenOf(anchor_), [this, &t](nn::Fingerprint& print) {
+    for (size_t i = 0; i < t.parameters.size(); ++i) {
+      // The rule that the next step will use depends on the momentum that it will have.
+      Parameter& parameter = t.parameters[i];
+      parameter.momentum = t.groups->list[t.groupOf[i]].momentum;
+      print.insert(print.end(), {parameter.steps == 0, parameter.value.defined() ? stateCount(parameter) : 0});
+      for (const Tensor& state : parameter.state) print.push_back(reinterpret_cast<uintptr_t>(addressOf(state)));
+    }
+  });
+}
+
+void Optimizer::step() {
+  if (nn::StepParts::current() != nullptr) joinCapturedStep();
+  if (isStockOptimizer(*this)) return wick::detail::updateTogether([this] { updateAll(); });
+  const wick::detail::Recording* recording = wick::detail::Recording::current();
+  if (recording == nullptr) return updateAll();
+
+  // A replay renews the constants of the update kernels. Those of any other operation would stay as they are.
+  refreshParameters();
+  wick::detail::updateTogether([this, recording, before = recording->time()] {
+    updateAll();
+    if (recording->time() == before) return;
+    wick::detail::refuseToRecord(
+        message("uses the optimizer ", nn::registry<nn::Module>().displayName(typeid(*this)),
+                ", whose update reads host counters, such as the learning rate and the step count"),
+        "Write its update with <wick/kernels/updates.h> alone, or call its step after the captured one.");
+  });
 }
 
 void Optimizer::checkpoint(nn::Archive& archive) {

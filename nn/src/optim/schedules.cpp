@@ -1,5 +1,7 @@
+#include "module/step_parts.h"
 #include "optim/groups.h"
 
+#include <wick/detail/recording.h>
 #include <wick/nn/checkpoint.h>
 #include <wick/optim/schedules.h>
 
@@ -34,6 +36,13 @@ void Schedule::countStep() {
   ++steps_;
 }
 
+void Schedule::repeatOnReplay(const std::function<void()>& step) {
+  nn::StepParts* parts = nn::StepParts::current();
+  if (parts == nullptr) return;
+  parts->add(tokenOf(anchor_), [](nn::Fingerprint& /*print*/) {});
+  if (auto* recording = wick::detail::Recording::current()) recording->onReplay(step);
+}
+
 void Schedule::checkpoint(nn::Archive& archive) {
   archive.same("type", name_);
   archive.value("steps", steps_);
@@ -52,6 +61,7 @@ StepSchedule::StepSchedule(Optimizer& optimizer, const StepOptions& options)
 }
 
 void StepSchedule::step() {
+  repeatOnReplay([this] { step(); });
   countStep();
   if (steps_ % options_.every != 0) return;
   for (auto& group : groups_->list) group.learningRate *= options_.factor;
@@ -76,6 +86,7 @@ void CosineSchedule::followChanges() {
 }
 
 void CosineSchedule::step() {
+  repeatOnReplay([this] { step(); });
   followChanges();
   countStep();
   if (steps_ > options_.steps) return;
@@ -102,6 +113,7 @@ WarmUpSchedule::WarmUpSchedule(Optimizer& optimizer, const WarmUpOptions& option
 }
 
 void WarmUpSchedule::step() {
+  repeatOnReplay([this] { step(); });
   countStep();
   apply();
 }
@@ -132,6 +144,7 @@ OneCycleSchedule::OneCycleSchedule(Optimizer& optimizer, const OneCycleOptions& 
 }
 
 void OneCycleSchedule::step() {
+  repeatOnReplay([this] { step(); });
   countStep();
   apply();
 }
@@ -162,6 +175,7 @@ PlateauSchedule::PlateauSchedule(Optimizer& optimizer, const PlateauOptions& opt
 }
 
 void PlateauSchedule::step(double score) {
+  wick::detail::refuseToRecord("steps a PlateauSchedule, whose score is on the host", "Step it between steps.");
   countStep();
   const double margin = std::isfinite(best_) ? options_.threshold * std::abs(best_) : 0;
   const bool improved = options_.maximize ? score > best_ + margin : score < best_ - margin;

@@ -6,7 +6,6 @@
 #include "tape/walk.h"
 
 #include <wick/detail/storage.h>
-#include <wick/tensor/factories.h>
 
 namespace wick::nn::detail {
 namespace {
@@ -38,16 +37,6 @@ struct CriterionNode final : CopiedNode<CriterionNode> {
   size_t firstTarget = 0;
 };
 
-/// With the dtype and the device of the input. A criterion gives its loss on the host, so on a GPU this waits.
-Tensor lossAsTensor(Criterion& criterion, const Value& input, const Value& target) {
-  const double loss = criterion.forward(input, target);
-  Tensor like;
-  forEachTensor(input, [&](const Tensor& x) {
-    if (!like.defined() && isDifferentiable(x)) like = x;
-  });
-  return like.defined() ? full({}, loss, like.dtype(), like.device()) : full({}, loss);
-}
-
 }  // namespace
 
 // The gradient is taken at once, since a criterion may keep state from its forward pass, and may run again.
@@ -62,7 +51,7 @@ Var recordCriterion(const RecordingPtr& recording, Criterion& criterion, const V
 
   const Value x = input.values();
   const Value y = target.values();
-  Tensor loss = lossAsTensor(criterion, x, y);
+  Tensor loss = criterion.loss(x, y);
   if (input.isConstant() && target.isConstant()) return loss;
   if (!input.isConstant()) {
     const Value gradient = criterion.backward(x, y);

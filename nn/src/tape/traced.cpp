@@ -78,8 +78,12 @@ void Traced::expressOnTape(detail::Expression& e) const {
 }
 
 double TracedCriterion::updateOutput(const Value& input, const Value& target) {
+  return updateLoss(input, target).item();
+}
+
+Tensor TracedCriterion::updateLoss(const Value& input, const Value& target) {
   Tape tape;
-  return detail::traceLoss(*this, tape, tape.watch(input), Var(target)).item();
+  return detail::traceLoss(*this, tape, tape.watch(input), Var(target)).value();
 }
 
 Value TracedCriterion::updateGradInput(const Value& input, const Value& target) {

@@ -11,7 +11,13 @@
 #include <wick/detail/storage.h>
 #include <wick/kernels/window.h>
 
+#include <memory>
+
 namespace wick {
+
+namespace detail {
+class Recording;
+}
 
 /// A block without gaps, seen as (outer, length, inner), in which an operation runs along `length`.
 struct Extent {
@@ -35,13 +41,20 @@ struct RandomDraw {
   double b;  ///< high, deviation or value
   uint64_t seed;
   uint64_t position;
+  /// In a graph: device memory with the seed and the position of this replay. `position` then counts from that one.
+  const uint64_t* origin = nullptr;
 
+  WICK_PORTABLE uint64_t currentSeed() const { return origin != nullptr ? origin[0] : seed; }
+  WICK_PORTABLE uint64_t currentPosition() const { return origin != nullptr ? origin[1] + position : position; }
   /// Elements made from one step of the generator.
   WICK_PORTABLE int perStep() const { return kind == Kind::Bernoulli ? 4 : 2; }
 };
 
-/// What an index picks, for the message when it is out of range.
-enum class IndexRole { Index, Label };
+/// What to give a GPU's kernel, so that it draws new numbers each time that a graph replays it.
+RandomDraw replayable(const RandomDraw& draw);
+
+/// What an index picks, for the message when it is out of range. The last two are counts, which must be 0.
+enum class IndexRole { Index, Label, NonProbabilities, NegativeVariances };
 
 /// The indices that are allowed: those from 0 up to `limit`, and among labels `ignored` too.
 struct IndexRange {
@@ -103,6 +116,7 @@ struct RowNormalization {
 struct AttentionProblem;
 struct ConvolutionProblem;
 struct CtcProblem;
+struct ListedUpdate;
 struct RecurrenceProblem;
 
 namespace kernels {
@@ -128,6 +142,19 @@ enum class Kernel {
   ClassLoss,
 };
 
+/// Work that a thread has queued on a device, kept to be run again with the same arguments.
+class DeviceGraph {
+ public:
+  virtual ~DeviceGraph() = default;
+
+  /// Ends the recording, even if it throws. Nothing has run yet.
+  virtual void end() = 0;
+  /// Only the thread that recorded it may launch it.
+  virtual bool isThisThreads() const = 0;
+  /// Queues it, after what other threads have queued on these blocks.
+  virtual void launch(std::span<Storage* const> blocks) = 0;
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -140,6 +167,22 @@ class Backend {
   /// Between the host and a row-major tensor. The host's memory is free again when they return.
   virtual void upload(const Tensor& to, const void* from) = 0;
   virtual void download(void* to, const Tensor& from) = 0;
+  /// From here to the graph's `end`, this thread's work is recorded and not run. Null if the device cannot do that.
+  virtual std::unique_ptr<DeviceGraph> beginGraph(detail::Recording& /*recording*/) { return nullptr; }
+
+  // Lists of row-major tensors, some of which may be empty.
+
+  /// Whether to use the next two.
+  virtual bool takesLists() const = 0;
+  /// As if one after another. `onDevice`, unless it is null, has each one's constants in place of its own.
+  virtual void updateAll(std::span<const ListedUpdate> updates, const Constants* onDevice) = 0;
+  /// They may overlap.
+  virtual void zeroAll(std::span<const Tensor* const> tensors) = 0;
+  /// Writes their joint norm, and scales them down to `maxNorm` if it is finite and larger. False leaves it to the
+  /// host.
+  virtual bool clipAll(const Tensor& /*norm*/, std::span<const Tensor* const> /*tensors*/, double /*maxNorm*/) {
+    return false;
+  }
 
   // Element by element. Any strides; inputs broadcast to the first output, and overlap an output exactly or not at all.
 
@@ -154,7 +197,7 @@ class Backend {
   virtual bool takesBFloat16(Kernel /*kernel*/) const { return false; }
   /// As `map`, but each operand is BFloat16 or Float32. It returns false if it has no kernel for them.
   virtual bool mapBFloat16(Formula /*formula*/, Operands /*operands*/, const Constants& /*constants*/) { return false; }
-  /// Copies Float32 vectors without gaps to BFloat16 ones of the same lengths.
+  /// Copies vectors without gaps to others of the same lengths, as a rule of their own dtype or Float32 to BFloat16.
   virtual void copyAll(std::span<const Tensor> to, std::span<const Tensor> from) {
     for (size_t i = 0; i < to.size(); ++i) copy(to[i], from[i]);
   }

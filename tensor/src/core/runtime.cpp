@@ -1,6 +1,7 @@
 #include "core/allocator.h"
 #include "core/backend.h"
 
+#include <wick/detail/recording.h>
 #include <wick/tensor/runtime.h>
 
 #include <cstdlib>
@@ -19,7 +20,9 @@ std::atomic<bool>& experimentalSwitch() {
 
 }  // namespace
 
-void setExperimentalGpuPaths(bool on) { experimentalSwitch() = on; }
+void setExperimentalGpuPaths(bool on) {
+  if (experimentalSwitch().exchange(on) != on) detail::noteNewSettings();
+}
 
 bool experimentalGpuPaths() { return experimentalSwitch().load(std::memory_order_relaxed); }
 

@@ -3,6 +3,7 @@
 #include "core/backend.h"
 #include "core/layout.h"
 
+#include <wick/detail/recording.h>
 #include <wick/tensor/factories.h>
 
 #include <utility>
@@ -30,6 +31,7 @@ void transfer(const Tensor& destination, const Tensor& source) {
       destination.isContiguous() && destination.dtype() == from.dtype() && destination.nElement() == from.nElement();
   const Tensor to = direct ? destination : empty(from.sizes(), from.dtype(), destination.device());
   if (from.device().isCpu()) {
+    if (auto* recording = detail::Recording::current()) recording->noteUpload(source);
     backendOf(to).upload(to, addressOf(from));
   } else if (to.device().isCpu()) {
     backendOf(from).download(addressOf(to), from);

@@ -30,6 +30,10 @@ class CpuBackend final : public PortableBackend<CpuBackend> {
   void upload(const Tensor& to, const void* from) override;
   void download(void* to, const Tensor& from) override;
 
+  bool takesLists() const override { return true; }
+  void updateAll(std::span<const ListedUpdate> updates, const Constants* onDevice) override;
+  void zeroAll(std::span<const Tensor* const> tensors) override;
+
   void copy(const Tensor& to, const Tensor& from) override;
   void fill(const Tensor& to, double value) override;
   void map(Formula formula, Operands operands, const Constants& constants) override;

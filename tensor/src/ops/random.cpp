@@ -5,6 +5,7 @@
 #include "ops/operands.h"
 
 #include <wick/detail/generator_scope.h>
+#include <wick/detail/recording.h>
 #include <wick/tensor/arithmetic.h>
 #include <wick/tensor/factories.h>
 #include <wick/tensor/random.h>
@@ -33,9 +34,31 @@ uint64_t below(uint64_t count, Generator& generator) {
 
 }  // namespace
 
-uint64_t Generator::advance(uint64_t count) { return __atomic_fetch_add(&position_, count, __ATOMIC_RELAXED); }
+Generator& Generator::operator=(const Generator& other) noexcept {  // NOLINT: assigning it to itself is harmless
+  if (auto* recording = detail::Recording::current()) recording->noteReseeding(this);
+  seed_ = other.seed_;
+  position_ = other.position_;
+  return *this;
+}
 
-uint64_t Generator::next() { return portable::philox(seed_, advance(1)).pair(0); }
+Generator::~Generator() { detail::Recording::noteEndOfGenerator(this); }
+
+uint64_t Generator::advance(uint64_t count) {
+  const uint64_t before = __atomic_fetch_add(&position_, count, __ATOMIC_RELAXED);
+  if (auto* recording = detail::Recording::current()) {
+    recording->onReplay([this, count, origin = recording->noteDraw(this, seed_, before, count)] {
+      origin[0] = seed_;
+      origin[1] = advance(count);
+    });
+  }
+  return before;
+}
+
+uint64_t Generator::next() {
+  detail::refuseToRecord("draws random numbers on the host, as randint, randperm and making or copying a module do",
+                         "Draw them before the step and pass them in, or use rand on the GPU.");
+  return portable::philox(seed_, advance(1)).pair(0);
+}
 
 Generator& defaultGenerator() {
   if (Generator* own = detail::GeneratorScope::current()) return *own;

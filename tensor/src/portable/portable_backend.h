@@ -38,7 +38,8 @@ class PortableBackend : public Backend {
     });
   }
 
-  void random(const Tensor& to, const RandomDraw& draw) override {
+  void random(const Tensor& to, const RandomDraw& given) override {
+    const RandomDraw draw = Derived::kManyThreads ? replayable(given) : given;
     constexpr int64_t kCostOfAStep = 32;
     const int64_t steps = (to.nElement() + draw.perStep() - 1) / draw.perStep();
     withFloatType(to.dtype(), [&]<class T>(T) {

@@ -38,7 +38,7 @@ struct Random {
   RandomDraw draw;
 
   WICK_PORTABLE void operator()(int64_t step) const {
-    const RandomWords bits = philox(draw.seed, draw.position + step);
+    const RandomWords bits = philox(draw.currentSeed(), draw.currentPosition() + step);
     const int64_t first = step * draw.perStep();
     if (draw.kind == RandomDraw::Kind::Bernoulli) {
       const auto threshold = static_cast<int64_t>(draw.a * 0x1p32);

@@ -2,19 +2,47 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <mutex>
+#include <set>
+#include <thread>
+#include <utility>
 #include <vector>
+
+struct CUgraph_st {
+  /// Each is given the stream that the graph is launched on.
+  std::vector<std::function<void(cudaStream_t)>> nodes;
+  int device;
+};
+
+struct CUgraphExec_st {
+  CUgraph_st graph;
+};
+
+namespace fake_gpu {
+
+struct Capture {
+  CUgraph_st graph;
+  cudaStreamCaptureMode mode;
+  std::thread::id thread = std::this_thread::get_id();
+  std::atomic<cudaError_t> outcome = cudaSuccess;  ///< what ending it will give
+};
+
+}  // namespace fake_gpu
 
 struct CUstream_st {
   int device;
   /// A copy to the host arrives only when the stream is waited for.
-  std::vector<std::pair<void*, std::vector<char>>> arriving;
+  std::vector<std::pair<void*, std::vector<char>>> arriving = {};
+  std::shared_ptr<fake_gpu::Capture> capture = nullptr;
 };
 
 struct CUevent_st {
   int device;
+  std::shared_ptr<fake_gpu::Capture> capture = nullptr;  ///< the one in which it was last recorded
 };
 
 namespace fake_gpu {
@@ -38,6 +66,7 @@ struct Machine {
   size_t used = 0;
   Blocks blocks;
   Blocks pinned;
+  std::set<Capture*> captures;
 };
 
 Machine& machine() {
@@ -59,6 +88,39 @@ const Block* blockOf(const Blocks& blocks, const void* pointer, size_t bytes) {
 
 cudaError_t validIf(bool valid) { return valid ? cudaSuccess : cudaErrorInvalidValue; }
 
+/// A call that a capture forbids also spoils it.
+cudaError_t refuse(Capture& capture, cudaError_t error = cudaErrorStreamCaptureUnsupported) {
+  capture.outcome = cudaErrorStreamCaptureInvalidated;
+  return error;
+}
+
+template <class Forbids>
+bool isRefusedByACapture(const Forbids& forbids) {
+  const std::lock_guard lock(machine().mutex);
+  bool refused = false;
+  for (Capture* capture : machine().captures) {
+    if (forbids(*capture)) refused = refuse(*capture) != cudaSuccess;
+  }
+  return refused;
+}
+
+/// For the calls that CUDA's manual names as potentially unsafe.
+bool isUnsafeCallRefused() {
+  return isRefusedByACapture([](const Capture& capture) {
+    return capture.mode == cudaStreamCaptureModeGlobal ||
+           (capture.mode == cudaStreamCaptureModeThreadLocal && capture.thread == std::this_thread::get_id());
+  });
+}
+
+bool isDeviceWaitRefused() {
+  return isRefusedByACapture([](const Capture& capture) { return capture.graph.device == currentDevice; });
+}
+
+void runOrRecord(cudaStream_t stream, std::function<void(cudaStream_t)> node) {
+  if (stream->capture == nullptr) return node(stream);
+  stream->capture->graph.nodes.push_back(std::move(node));
+}
+
 }  // namespace
 
 bool isOnDevice(const void* pointer, size_t bytes) {
@@ -75,14 +137,16 @@ SkippedArithmetic::~SkippedArithmetic() {
   capacity = capacityBefore_;
 }
 
-void enqueue(cudaStream_t /*stream*/, std::function<void()> work) {
-  ++counts.launches;
-  if (skipping > 0) return;
-  const DeviceAccess access;
-  work();
+void enqueue(cudaStream_t stream, std::function<void()> work) {
+  runOrRecord(stream, [work = std::move(work)](cudaStream_t /*on*/) {
+    ++counts.launches;
+    if (skipping > 0) return;
+    const DeviceAccess access;
+    work();
+  });
 }
 
-bool isCapturing(cudaStream_t /*stream*/) { return false; }
+bool isCapturing(cudaStream_t stream) { return stream->capture != nullptr; }
 
 DeviceAccess::DeviceAccess() {
   const std::lock_guard lock(machine().mutex);
@@ -126,6 +190,7 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 
 cudaError_t cudaMalloc(void** devPtr, size_t size) {
   constexpr size_t kMostToSoil = size_t{1} << 20;
+  if (isUnsafeCallRefused()) return cudaErrorStreamCaptureUnsupported;
   const DeviceAccess access;
   Machine& m = machine();
   const std::lock_guard lock(m.mutex);
@@ -144,7 +209,9 @@ cudaError_t cudaMalloc(void** devPtr, size_t size) {
   return cudaSuccess;
 }
 
+// It waits for the device.
 cudaError_t cudaFree(void* devPtr) {
+  if (isUnsafeCallRefused() || isDeviceWaitRefused()) return cudaErrorStreamCaptureUnsupported;
   const std::lock_guard lock(machine().mutex);
   const auto block = machine().blocks.extract(static_cast<const char*>(devPtr));
   if (block.empty()) return cudaErrorInvalidValue;
@@ -158,28 +225,34 @@ cudaError_t cudaFree(void* devPtr) {
 }
 
 cudaError_t cudaHostAlloc(void** pHost, size_t size, unsigned int /*flags*/) {
+  if (isUnsafeCallRefused()) return cudaErrorStreamCaptureUnsupported;
   const std::lock_guard lock(machine().mutex);
   *pHost = new char[size];
   machine().pinned[static_cast<char*>(*pHost)] = {size, currentDevice};
   return cudaSuccess;
 }
 
-// The real one takes pageable memory too, but is then not asynchronous.
+// The real one takes pageable memory too, but is then not asynchronous. A graph reads its source at each replay.
 cudaError_t cudaMemcpyAsync(void* dst, const void* src, size_t count, cudaMemcpyKind kind, cudaStream_t stream) {
+  if (!isCurrent(stream)) return cudaErrorInvalidValue;
+  if (kind == cudaMemcpyDeviceToDevice) {
+    if (!isOnDevice(dst, count) || !isOnDevice(src, count)) return cudaErrorInvalidValue;
+    enqueue(stream, [=] { std::memcpy(dst, src, count); });
+    return cudaSuccess;
+  }
   const bool up = kind == cudaMemcpyHostToDevice;
-  if (!isCurrent(stream) || (!up && kind != cudaMemcpyDeviceToHost) || !isOnDevice(up ? dst : src, count) ||
-      blockOf(machine().pinned, up ? src : dst, count) == nullptr) {
-    return cudaErrorInvalidValue;
-  }
-  const DeviceAccess access;
-  const auto* bytes = static_cast<const char*>(src);
-  if (skipping > 0) {
-    if (!up) stream->arriving.emplace_back(dst, std::vector<char>(count));
-  } else if (up) {
-    std::memcpy(dst, src, count);
-  } else {
-    stream->arriving.emplace_back(dst, std::vector<char>(bytes, bytes + count));
-  }
+  if ((!up && kind != cudaMemcpyDeviceToHost) || !isOnDevice(up ? dst : src, count)) return cudaErrorInvalidValue;
+  if (blockOf(machine().pinned, up ? src : dst, count) == nullptr)
+    return isCapturing(stream) ? refuse(*stream->capture) : cudaErrorInvalidValue;
+  runOrRecord(stream, [=](cudaStream_t on) {
+    const DeviceAccess access;
+    const auto* bytes = static_cast<const char*>(src);
+    if (!up) {
+      on->arriving.emplace_back(dst, skipping > 0 ? std::vector<char>(count) : std::vector<char>(bytes, bytes + count));
+    } else if (skipping == 0) {
+      std::memcpy(dst, src, count);
+    }
+  });
   return cudaSuccess;
 }
 
@@ -195,6 +268,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* pStream, unsigned int flags)
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  if (isCapturing(stream)) return refuse(*stream->capture);
   ++counts.waits;
   for (const auto& [to, bytes] : stream->arriving) std::memcpy(to, bytes.data(), bytes.size());
   stream->arriving.clear();
@@ -202,6 +276,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
+  if (isDeviceWaitRefused()) return cudaErrorStreamCaptureUnsupported;
   ++counts.waits;
   return cudaSuccess;
 }
@@ -211,14 +286,84 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned int flags) {
   return validIf(flags == cudaEventDefault || flags == cudaEventDisableTiming);
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) { return validIf(event->device == stream->device); }
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  event->capture = stream->capture;
+  return validIf(event->device == stream->device);
+}
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  if (event != nullptr && event->capture != nullptr) return refuse(*event->capture, cudaErrorCapturedEvent);
   ++counts.waits;
   return validIf(event != nullptr);
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned int flags) {
+  if (stream == nullptr || event == nullptr || flags != cudaEventWaitDefault) return cudaErrorInvalidValue;
   ++counts.waitsBetweenStreams;
-  return validIf(stream != nullptr && event != nullptr && flags == cudaEventWaitDefault);
+  if (event->capture == stream->capture) return cudaSuccess;
+  if (isCapturing(stream)) return refuse(*stream->capture, cudaErrorStreamCaptureIsolation);
+  // The stream has become a branch of the capture, and nothing here joins one back.
+  event->capture->outcome = cudaErrorStreamCaptureUnjoined;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
+  if (!isCurrent(stream) || isCapturing(stream)) return cudaErrorIllegalState;
+  const std::lock_guard lock(machine().mutex);
+  stream->capture.reset(new Capture{{{}, stream->device}, mode});
+  machine().captures.insert(stream->capture.get());
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* pGraph) {
+  *pGraph = nullptr;
+  if (!isCapturing(stream)) return cudaErrorIllegalState;
+  const std::lock_guard lock(machine().mutex);
+  const std::shared_ptr<Capture> capture = std::exchange(stream->capture, nullptr);
+  machine().captures.erase(capture.get());
+  if (capture->outcome != cudaSuccess) return capture->outcome;
+  ++counts.recordedGraphs;
+  *pGraph = new CUgraph_st(std::move(capture->graph));
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* pGraphExec, cudaGraph_t graph, unsigned long long flags) {
+  if (graph == nullptr || flags != 0) return cudaErrorInvalidValue;
+  *pGraphExec = new CUgraphExec_st{*graph};
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream) {
+  if (graphExec == nullptr || !isCurrent(stream) || graphExec->graph.device != stream->device)
+    return cudaErrorInvalidValue;
+  if (isCapturing(stream)) return refuse(*stream->capture);
+  ++counts.replayedGraphs;
+  const DeviceAccess access;
+  for (const auto& node : graphExec->graph.nodes) node(stream);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  delete graph;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) {
+  delete graphExec;
+  return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* /*func*/) {
+  constexpr int kOldestWithCode = 75;
+  *attr = {};
+  return computeCapability >= kOldestWithCode ? cudaSuccess : cudaErrorNoKernelImageForDevice;
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device) {
+  if (device < 0 || device >= kDevices) return cudaErrorInvalidDevice;
+  switch (attr) {
+    case cudaDevAttrComputeCapabilityMajor: *value = computeCapability / 10; return cudaSuccess;
+    case cudaDevAttrComputeCapabilityMinor: *value = computeCapability % 10; return cudaSuccess;
+    default: return cudaErrorInvalidValue;
+  }
 }

@@ -121,6 +121,52 @@ TEST_CASE("every module and criterion gives PyTorch's values") {
   });
 }
 
+TEST_CASE("capture: every criterion's loss is PyTorch's, as a tensor and in a replay") {
+  for (const CriterionCase& c : criterionCases()) {
+    INFO(c.description);
+    const auto criterion = buildCriterion(c.description);
+    auto step = capture([&](const Value& input, const Value& target) {
+      Value gradient = criterion->backward(input, target);
+      return Table{criterion->loss(input, target), gradient};
+    });
+    for (int call = 0; call < 3; ++call) {
+      const Table results = step(c.input, c.target);
+      TensorMap found{{"loss", results[0]}};
+      flatten(results[1], "gradInput", found);
+      TensorMap expected = c.tensors;
+      std::erase_if(expected, [&](const auto& entry) { return !found.contains(entry.first); });
+      REQUIRE(expected.size() > 1);
+      checkResults(found, expected, DType::Float64);
+    }
+  }
+}
+
+TEST_CASE("capture: every module gives in a replay what it gives plainly") {
+  if (device().isCpu()) return;
+  for (const ModuleCase& c : moduleCases()) {
+    INFO(c.description);
+    const auto lastOfThree = [&](const CaptureOptions& options) {
+      const ModulePtr module = moduleOf(c, DType::Float64);
+      module->seed(3);
+      auto step = capture(
+          [&](const Value& x, const Value& dy) {
+            return Table{module->forward(x), module->backward(x, dy)};
+          },
+          options);
+      const Value gradOutput = c.value("gradOutput");
+      Value last;
+      for (int call = 0; call < 3; ++call) last = step(c.input, gradOutput);
+      CHECK(step.graphs() == options.maxGraphs);
+      TensorMap results = module->stateDict();
+      for (const auto& [path, gradient] : module->gradDict()) results["grad." + path] = gradient;
+      flatten(last, "result", results);
+      std::erase_if(results, [](const auto& entry) { return !entry.second.defined(); });
+      return results;
+    };
+    checkResults(lastOfThree({.maxGraphs = 1}), lastOfThree({.maxGraphs = 0}), DType::Float64, 1);
+  }
+}
+
 SHARED_DATA_TEST("larger cases that PyTorch computed match") {
   for (const char* name : {"cases/core", "cases/catalogue"}) {
     const std::filesystem::path folder = sharedData(name);

@@ -16,6 +16,7 @@ class WICK_EXPORT ClassNLLCriterion : public Criterion {
 
   void declare(Fields& f);
   double updateOutput(const Value& input, const Value& target) override;
+  Tensor updateLoss(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
   Tensor updateEachOutput(const Value& input, const Value& target) override;
   Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) override;
@@ -48,6 +49,7 @@ class WICK_EXPORT SpatialClassNLLCriterion : public ClassNLLCriterion {
   using ClassNLLCriterion::ClassNLLCriterion;
 
   double updateOutput(const Value& input, const Value& target) override;
+  Tensor updateLoss(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
   Tensor updateEachOutput(const Value& input, const Value& target) override;
   Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) override;

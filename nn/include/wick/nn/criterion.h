@@ -11,7 +11,9 @@ class WICK_EXPORT Criterion {
 
   /// An Error starts with the criterion's name.
   double forward(const Value& input, const Value& target);
-  /// The gradient of the loss with respect to `input`.
+  /// What `forward` gives, as a tensor of rank 0 on the input's device, so that the host need not wait for a GPU.
+  Tensor loss(const Value& input, const Value& target);
+  /// The gradient of the loss with respect to `input`. The stock criteria need no `forward` before it.
   Value backward(const Value& input, const Value& target);
 
   /// The loss of each term, neither summed nor averaged: PyTorch's `reduction="none"`.
@@ -25,6 +27,9 @@ class WICK_EXPORT Criterion {
   /// What it implements for `forwardEach` and `backwardEach`. By default they throw.
   virtual Tensor updateEachOutput(const Value& input, const Value& target);
   virtual Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses);
+  /// What it implements for `loss`, which a captured step needs. If the result is undefined, `loss` waits for
+  /// `updateOutput`. It is so by default, and in a subclass of a stock criterion, which may compute anything.
+  virtual Tensor updateLoss(const Value& input, const Value& target);
 
   /// Whether it computes with a BFloat16 input, which is otherwise converted to Float32 for it.
   virtual bool takesBFloat16() const { return false; }
@@ -35,6 +40,7 @@ class WICK_EXPORT TermCriterion : public Criterion {
  public:
   void declare(Fields& f) { f.option("sizeAverage", sizeAverage); }
   double updateOutput(const Value& input, const Value& target) override;
+  Tensor updateLoss(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
   Tensor updateEachOutput(const Value& input, const Value& target) override;
   Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) override;

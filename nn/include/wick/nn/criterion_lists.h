@@ -43,6 +43,7 @@ class CriterionListOf : public CriterionList {
 class WICK_EXPORT MultiCriterion : public CriterionListOf<MultiCriterion> {
  public:
   double updateOutput(const Value& input, const Value& target) override;
+  Tensor updateLoss(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
   /// The weighted sum of the criteria's terms, which must have one shape.
   Tensor updateEachOutput(const Value& input, const Value& target) override;
@@ -55,6 +56,7 @@ class WICK_EXPORT ParallelCriterion : public CriterionListOf<ParallelCriterion> 
   explicit ParallelCriterion(bool repeatTarget = false) : repeatTarget(repeatTarget) {}
   void declare(Fields& f);
   double updateOutput(const Value& input, const Value& target) override;
+  Tensor updateLoss(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
   /// The weighted sum of the criteria's terms, which must have one shape.
   Tensor updateEachOutput(const Value& input, const Value& target) override;

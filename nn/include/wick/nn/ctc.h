@@ -18,6 +18,7 @@ class WICK_EXPORT CTCCriterion : public Criterion {
 
   void declare(Fields& f);
   double updateOutput(const Value& input, const Value& target) override;
+  Tensor updateLoss(const Value& input, const Value& target) override;
   Value updateGradInput(const Value& input, const Value& target) override;
   Tensor updateEachOutput(const Value& input, const Value& target) override;
   Value updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) override;

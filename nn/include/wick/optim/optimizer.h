@@ -12,7 +12,20 @@ namespace wick::optim {
 
 namespace detail {
 struct Groups;
-}
+
+/// Tells a captured step whether its owner is still where it was: the token expires when that is moved or destroyed.
+struct Anchor {
+  Anchor() = default;
+  Anchor(Anchor&& other) noexcept { other.token = nullptr; }
+  Anchor& operator=(Anchor&& other) noexcept {
+    token = other.token = nullptr;
+    return *this;
+  }
+  ~Anchor() = default;
+
+  std::shared_ptr<const void> token;
+};
+}  // namespace detail
 
 /// What a group of parameters has of its own. The rest is the optimizer's.
 struct GroupOptions {
@@ -82,7 +95,12 @@ class WICK_EXPORT Optimizer {
   Tracker& tracker() const;
   const std::shared_ptr<detail::Groups>& groups() const;
 
+  const std::vector<Parameter*>& refreshParameters();
+  void updateAll();
+  void joinCapturedStep();
+
   std::unique_ptr<Tracker> tracker_;
+  detail::Anchor anchor_;
 };
 
 }  // namespace wick::optim

@@ -123,6 +123,8 @@ class WICK_EXPORT Adadelta : public Optimizer {
 /// Scales the trainable parameters' gradients so that their joint norm is at most `maxNorm`, counting a tied one once.
 /// Returns the norm from before. If that is not finite, the gradients are left alone.
 WICK_EXPORT double clipGradNorm(nn::Module& module, double maxNorm);
+/// The same, but the norm is a tensor of rank 0 on the gradients' device, so that the host need not wait for a GPU.
+WICK_EXPORT Tensor clipGradNormOnDevice(nn::Module& module, double maxNorm);
 /// Clamps each element of those gradients to ±`limit`.
 WICK_EXPORT void clipGradValue(nn::Module& module, double limit);
 

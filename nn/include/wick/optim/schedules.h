@@ -26,11 +26,14 @@ class WICK_EXPORT Schedule {
   Schedule(Schedule&&) = default;
   Schedule& operator=(Schedule&&) = default;
   void countStep();
+  /// Inside a captured step, has each replay call `step` too.
+  void repeatOnReplay(const std::function<void()>& step);
 
   const char* name_;
   std::shared_ptr<detail::Groups> groups_;
   std::vector<double> firstRates_;
   int64_t steps_ = 0;
+  detail::Anchor anchor_;
 };
 
 struct StepOptions {

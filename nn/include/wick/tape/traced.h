@@ -27,6 +27,7 @@ class WICK_EXPORT TracedCriterion : public Criterion {
   virtual Var trace(Tape& tape, const Var& input, const Var& target) = 0;
 
   double updateOutput(const Value& input, const Value& target) final;
+  Tensor updateLoss(const Value& input, const Value& target) final;
   Value updateGradInput(const Value& input, const Value& target) final;
 };
 

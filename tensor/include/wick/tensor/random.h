@@ -9,6 +9,10 @@ namespace wick {
 class WICK_EXPORT Generator {
  public:
   explicit Generator(uint64_t seed = 0, uint64_t position = 0) : seed_(seed), position_(position) {}
+  // A captured step that draws from it must hear of these two.
+  Generator& operator=(const Generator& other) noexcept;
+  ~Generator();
+  Generator(const Generator& other) = default;
 
   uint64_t seed() const { return seed_; }
   uint64_t position() const { return position_; }
