@@ -3,6 +3,7 @@
 #include "arithmetic.h"
 #include "networks.h"
 
+#include <wick/nn/predictor.h>
 #include <wick/tape.h>
 
 namespace bench {
@@ -62,7 +63,9 @@ Workload inference(const char* name, Sequential (*make)(), const Input& input) {
             const auto net = std::make_shared<Sequential>(make());
             net->to(settings.device);
             const Tensor x = randomInput(input, settings);
-            return {[=] { net->predict(x); }, [=] { return multiplyAdds(*net, x).all; }};
+            const auto predictor =
+                std::make_shared<Predictor>(*net, x, PredictorOptions{.useThreadPool = numThreads() > 1});
+            return {[=] { predictor->predict(x); }, [=] { return multiplyAdds(*net, x).all; }};
           },
           input.large};
 }

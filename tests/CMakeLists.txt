@@ -38,14 +38,23 @@ add_executable(wick-steady-state-tests steady_state_test.cpp nn/model/catalogue.
 wick_configure_test(wick-steady-state-tests)
 target_link_libraries(wick-steady-state-tests PRIVATE wick_test_support wick::wick ${WICK_LIBRARIES})
 
+add_executable(wick-real-time-tests real_time_test.cpp nn/model/catalogue.cpp)
+wick_configure_test(wick-real-time-tests)
+target_link_libraries(wick-real-time-tests PRIVATE wick_test_support wick::wick ${WICK_LIBRARIES} ${CMAKE_DL_LIBS})
+if(WICK_ONNX)
+  target_link_libraries(wick-real-time-tests PRIVATE wick::onnx)
+  target_compile_definitions(wick-real-time-tests PRIVATE WICK_ONNX=1)
+endif()
+
 # A sanitizer has its own malloc, and cannot follow a fork that goes on to start threads. It runs a sample of
 # each sweep.
 set(not_on_cpu gpu,pretrained)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   set(not_on_cpu gpu,pretrained,fork,learning)
-  set_target_properties(wick-steady-state-tests PROPERTIES EXCLUDE_FROM_ALL ON)
+  set_target_properties(wick-steady-state-tests wick-real-time-tests PROPERTIES EXCLUDE_FROM_ALL ON)
 else()
   add_test(NAME steady-state COMMAND wick-steady-state-tests)
+  add_test(NAME real-time COMMAND wick-real-time-tests)
   add_test(NAME pretrained COMMAND wick-tests --test-suite=pretrained)
   set_tests_properties(pretrained PROPERTIES SKIP_RETURN_CODE 77)
   add_test(NAME sweeps COMMAND wick-tests --test-suite=sweeps)

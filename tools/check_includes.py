@@ -41,7 +41,7 @@ MAY_USE = {
 LEVELS = {
     "tensor/": ["core", "portable", "cpu", "ops", "kernels", "files"],
     "cuda/": ["runtime", "libraries", "kernels"],
-    "nn/": ["module", "tape", "containers", "layers", "criteria", "optim", "data", "import", "model", "inspect"],
+    "nn/": ["module", "tape", "containers", "layers", "criteria", "optim", "data", "import", "model", "deploy", "inspect"],
 }
 
 # The level of a public header, by its path below include/wick/. The first pattern that fits applies.
@@ -62,6 +62,7 @@ PUBLIC_LEVELS = {
         r"optim/.*": "optim",
         r"data/.*": "data",
         r"nn/(pytorch|imported_graph|later_classes).h": "import",
+        r"nn/predictor.h": "deploy",
         r"nn.h|training.h|tape.h|tape/jacobian.h|nn/(all|jacobian|nan_watch|profile|summary).h": "inspect",
         r".*": "layers",
     },

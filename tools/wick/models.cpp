@@ -4,6 +4,8 @@
 
 #include <wick/detail/loading.h>
 #include <wick/detail/message.h>
+#include <wick/nn/finetuning.h>
+#include <wick/nn/predictor.h>
 #if WICK_ONNX
 #include <wick/nn/onnx.h>
 #endif
@@ -127,13 +129,13 @@ nn::Value loadInput(const std::string& path, const std::vector<DeclaredInput>& d
 }
 
 /// Integers are indices for a model that looks something up, and otherwise numbers, such as pixels.
-nn::Value predict(nn::Module& model, const nn::Value& input) {
+nn::Value convertedFor(nn::Module& model, const nn::Value& input) {
   const Tensor first = input.isTable() ? input[0] : input;
   const DType dtype = dtypeOf(model, first.dtype() == DType::Float64 ? DType::Float64 : DType::Float32);
   const bool looksUp = !declaredInputs(model).empty() || !model.findModules("LookupTable").empty() ||
                        !model.findModules("OneHot").empty();
-  if (input.isTable()) return model.predict(input.to(dtype));
-  return model.predict(looksUp && !isFloating(first.dtype()) ? first : first.to(dtype));
+  if (input.isTable()) return input.to(dtype);
+  return looksUp && !isFloating(first.dtype()) ? first : first.to(dtype);
 }
 
 void addOutputs(const nn::Value& value, const std::string& name, TensorMap& outputs) {
@@ -186,10 +188,13 @@ void run(const Arguments& arguments) {
   requireDistinct(arguments.output, arguments.input);
   requireDistinct(arguments.output, arguments.model);
   const Device device = Device::parse(arguments.device);
-  const nn::ModulePtr model = loadToCompute(arguments.model);
+  nn::ModulePtr model = loadToCompute(arguments.model);
+  nn::freeze(*model);  // so that no gradients are copied
   model->to(device);
-  const nn::Value output =
-      predict(*model, loadInput(arguments.input, declaredInputs(*model)).to(device)).to(Device::cpu());
+  const nn::Value input = convertedFor(*model, loadInput(arguments.input, declaredInputs(*model)).to(device));
+  nn::Predictor predictor(*model, {.useThreadPool = true, .heldResults = 0});
+  model = nullptr;
+  const nn::Value output = predictor.predict(input).to(Device::cpu());
 
   if (arguments.output.empty()) {
     std::cout << output << '\n';

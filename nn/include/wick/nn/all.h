@@ -5,3 +5,4 @@
 
 #include <wick/nn.h>
 #include <wick/nn/later_classes.h>
+#include <wick/nn/predictor.h>

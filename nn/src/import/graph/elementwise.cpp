@@ -1,5 +1,6 @@
 // Operators on each element. Their inputs broadcast.
 #include "import/graph/operators.h"
+#include "module/outline.h"
 
 #include <cmath>
 
@@ -137,8 +138,13 @@ void addActivations(Operators& all) {
                  }};
 }
 
+Var sumOfPair(const Step& s) {
+  const Tensor fused = s.frame.graph != nullptr ? sumByShortcut(*s.frame.graph, s.tensor(0), s.tensor(1)) : Tensor();
+  return fused.defined() ? Var(fused) : sumOfInputs(s);
+}
+
 void addArithmetic(Operators& all) {
-  all["Add"] = {2, 2, "", sumOfInputs};
+  all["Add"] = {2, 2, "", sumOfPair};
   all["Sub"] = {2, 2, "", [](const Step& s) { return s[0] - s[1]; }};
   all["Mul"] = {2, 2, "", [](const Step& s) { return s[0] * s[1]; }};
   all["Div"] = {2, 2, "", [](const Step& s) {

@@ -1,5 +1,6 @@
 #include "import/graph/imported_graph.h"
 
+#include "module/outline.h"
 #include "module/tree.h"
 
 #include <set>
@@ -239,6 +240,7 @@ Var ImportedGraph::trace(Tape& tape, const Var& input) {
     require(children.back() != nullptr, "its layer \"", part.key, "\" is missing");
   }
   frame.children = children;
+  frame.graph = this;
 
   frame.run(program_->nodes);
 
@@ -254,6 +256,26 @@ Var ImportedGraph::trace(Tape& tape, const Var& input) {
         (isExpanded || std::any_of(leaves_.begin(), leaves_.end(), isShared) ? y.clone() : y).to(frame.device));
   }
   return outputs.size() == 1 ? outputs[0] : Var::table(outputs);
+}
+
+int64_t ImportedGraph::outline(detail::Outline& o, int64_t input) {
+  const auto isMissing = [](const Part& part) { return !part.kernel && part.layer == nullptr; };
+  if (std::any_of(children_.begin(), children_.end(), isMissing)) return detail::Outline::kUnknown;
+  std::vector<int64_t> makers(valueCount_, o.other({input}));
+  for (const imported::Node& node : program_->nodes) {
+    std::vector<int64_t> sources;
+    imported::forEachUse(node, [&](imported::Id id) { sources.push_back(makers[id]); });
+    const int64_t maker = node.op == imported::kLayer ? o.through(*layerOf(node), sources[0])
+                          : node.op == "Add"          ? o.add(detail::Outline::Sum(), this, {o.tuple(sources)})
+                                                      : o.other(sources);
+    for (const imported::Id id : node.outputs) {
+      if (id != imported::kAbsent) makers[id] = maker;
+    }
+  }
+  std::vector<int64_t> outputs;
+  outputs.reserve(program_->outputs.size());
+  for (const imported::Port& port : program_->outputs) outputs.push_back(makers[port.id]);
+  return o.other(outputs);
 }
 
 std::vector<Tensor> ImportedGraph::valuesFor(const Value& input) {

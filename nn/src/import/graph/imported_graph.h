@@ -40,6 +40,7 @@ class WICK_EXPORT ImportedGraph : public Layer<ImportedGraph, Traced>, public Sl
   };
   using Renaming = std::map<std::string_view, std::string_view>;
 
+  int64_t outline(detail::Outline& o, int64_t input) override;
   std::string_view nameOfSlot(std::string_view path) const override;
   std::string_view pathOfSlot(std::string_view name) const override;
   void takeInputs(imported::Frame& frame, const Var& input) const;

@@ -28,6 +28,7 @@ struct Frame {
   Type mainType = Type::Float;
   DType mainDType = DType::Float32;
   std::span<Module* const> children = {};
+  const Module* graph = nullptr;
   bool releases = true;  ///< it drops each value after its last use
 };
 

@@ -1,0 +1,33 @@
+// The product behind a predictor's layers: its b was packed beforehand, and its tiles end in an epilogue.
+#pragma once
+
+#include "cpu/epilogue.h"
+
+#include <cstdint>
+
+namespace wick {
+
+/// c(i, j) = epilogue(Σ a(i, k) * b(k, j)), where c(i, j) = c[cRows[i] + j]. The depth is made of segments of one
+/// length, and element k of segment s is a[aRows[i] + aSegments[s] + k].
+template <class T>
+struct PackedProduct {
+  int64_t rows;  ///< at most kMostPackedRows
+  int64_t columns;
+  int64_t segments;
+  int64_t length;
+  const T* a;
+  const int64_t* aRows;
+  const int64_t* aSegments;
+  const T* b;  ///< finite, and from `packPanels`. What follows it in memory is fetched ahead.
+  T* c;
+  const int64_t* cRows;
+  Epilogue<T> epilogue = {};
+  /// If given, row i has only the segments whose bits are set in `masks[i]`, and the others are not read.
+  const uint64_t* masks = nullptr;
+};
+
+/// On the calling thread. No size is 0.
+void run(const PackedProduct<float>& product);
+void run(const PackedProduct<double>& product);
+
+}  // namespace wick
