@@ -81,6 +81,7 @@ int main(int argc, char** argv) {
   double seconds = 1;
   std::string mode = "eager";
   std::string deviceName = "cpu";
+  std::string precision = "float32";
   bench::Settings settings;
   bool details = false;
   examples::CommandLine flags("Prints the median time of one step of each workload, in microseconds.");
@@ -89,6 +90,8 @@ int main(int argc, char** argv) {
   flags.add("--seconds", seconds, "To spend on each");
   flags.add("--mode", mode, "Ignored: wick has one mode", {"eager", "channels_last", "compile"});
   flags.add("--device", deviceName, "cpu, cuda or cuda:N");
+  flags.add("--precision", precision, "bfloat16 is mixed precision, and allows TF32 too",
+            {"float32", "tf32", "bfloat16"});
   flags.add("--batch-factor", settings.batchFactor, "Multiplies the batch");
   flags.add("--batch-divisor", settings.batchDivisor, "Divides the batch of the large workloads");
   flags.add("--time-factor", settings.timeFactor, "Multiplies the sequence length of lltm and lstm");
@@ -98,6 +101,8 @@ int main(int argc, char** argv) {
   return flags.run(argc, argv, [&] {
     wick::setNumThreads(static_cast<int>(threads));
     const wick::Device device = settings.device = wick::Device::parse(deviceName);
+    settings.mixedPrecision = precision == "bfloat16";
+    wick::setAllowTF32(precision != "float32");
     for (const std::string& name : names.empty() ? small : names) {
       wick::manualSeed(0);
       wick::emptyCache();

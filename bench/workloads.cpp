@@ -3,6 +3,8 @@
 #include "arithmetic.h"
 #include "networks.h"
 
+#include <wick/nn/capture.h>
+#include <wick/nn/precision.h>
 #include <wick/nn/predictor.h>
 #include <wick/tape.h>
 
@@ -32,11 +34,17 @@ std::shared_ptr<optim::Optimizer> optimizerFor(Module& net, const Input& input) 
   return std::make_shared<optim::SGD>(net, optim::SGDOptions{.learningRate = 1e-4, .momentum = 0.9});
 }
 
+void place(Module& net, const Settings& settings) {
+  net.to(settings.device);
+  // As under PyTorch's autocast, the scores go to the criterion in BFloat16.
+  if (settings.mixedPrecision) enableMixedPrecision(net, {.bfloat16Output = true});
+}
+
 /// Zero the gradients, forward, loss, backward, and SGD with momentum, or AdamW for a language model.
 Workload training(const char* name, Sequential (*make)(), const Input& input) {
   const auto prepare = [=](const Settings& settings) -> Step {
     const auto net = std::make_shared<Sequential>(make());
-    net->to(settings.device);
+    place(*net, settings);
     net->setNeedsGradInput(false);  // as in PyTorch, where the input does not require a gradient
     const Tensor x = randomInput(input, settings);
     const Tensor labels = randint(0, 10, net->predict(x).tensor().select(-1, 0).sizes(), settings.device);
@@ -47,12 +55,19 @@ Workload training(const char* name, Sequential (*make)(), const Input& input) {
         tape.backward(tape(*criterion, tape(*net, x), labels));
       } else {
         const Tensor scores = net->forward(x);
-        criterion->forward(scores, labels);
+        if (settings.device.isCpu()) {
+          criterion->forward(scores, labels);
+        } else {
+          criterion->loss(scores, labels);
+        }
         net->backward(x, criterion->backward(scores, labels));
       }
       optimizer->step();
     };
-    return {run, [=] { return 3 * multiplyAdds(*net, x).all - multiplyAdds(*net, x).ofInput; }};
+    const auto arithmetic = [=] { return 3 * multiplyAdds(*net, x).all - multiplyAdds(*net, x).ofInput; };
+    if (settings.device.isCpu()) return {run, arithmetic};
+    // As in the peer's graph modes, the batch stays where it is.
+    return {[step = std::make_shared<CapturedStep<std::function<void()>>>(run)] { (*step)(); }, arithmetic};
   };
   return {name, prepare, input.large};
 }
@@ -61,7 +76,7 @@ Workload inference(const char* name, Sequential (*make)(), const Input& input) {
   return {name,
           [=](const Settings& settings) -> Step {
             const auto net = std::make_shared<Sequential>(make());
-            net->to(settings.device);
+            place(*net, settings);
             const Tensor x = randomInput(input, settings);
             const auto predictor =
                 std::make_shared<Predictor>(*net, x, PredictorOptions{.useThreadPool = numThreads() > 1});
@@ -71,9 +86,10 @@ Workload inference(const char* name, Sequential (*make)(), const Input& input) {
 }
 
 /// Forward, then backward from a fixed gradient.
-Step onePass(const ModulePtr& module, const Value& input, Device device) {
-  module->to(device);
-  const Tensor gradient = randn(module->predict(input).sizes(), DType::Float32, device);
+Step onePass(const ModulePtr& module, const Value& input, const Settings& settings) {
+  module->to(settings.device);
+  if (settings.mixedPrecision) enableMixedPrecision(*module);
+  const Tensor gradient = randn(module->predict(input).sizes(), DType::Float32, settings.device);
   const auto run = [=] {
     module->zeroGradParameters();
     module->forward(input);
@@ -83,12 +99,12 @@ Step onePass(const ModulePtr& module, const Value& input, Device device) {
 }
 
 Step cmulPass(const Settings& settings) {
-  return onePass(std::make_shared<CMul>(32, 16, 16), randomInput({{64, 32, 16, 16}}, settings), settings.device);
+  return onePass(std::make_shared<CMul>(32, 16, 16), randomInput({{64, 32, 16, 16}}, settings), settings);
 }
 
 Step matmulPass(const Settings& settings) {
   const Table input{randomInput({{32, 1, 64, 48}}, settings), randn({8, 48, 64}, DType::Float32, settings.device)};
-  return onePass(std::make_shared<MatMul>(), input, settings.device);
+  return onePass(std::make_shared<MatMul>(), input, settings);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ namespace bench {
 
 struct Settings {
   wick::Device device;
+  bool mixedPrecision = false;
   int64_t batchFactor = 1;
   int64_t batchDivisor = 1;  ///< for the large workloads
   int64_t timeFactor = 1;    ///< for the recurrent workloads

@@ -39,8 +39,8 @@ bool holdsProbabilities(const Tensor& target, const Tensor& x) {
 
 /// Each sample's loss is -Σ share * log-probability, over the classes. The kernel for labels gives only their total.
 struct ClassShares {
-  ClassShares(const Tensor& x, const Tensor& target, const kernels::ClassLossOptions& options)
-      : x(x), logits(options.logits) {
+  ClassShares(const Tensor& scores, const Tensor& target, const kernels::ClassLossOptions& options)
+      : x(widened(scores)), logits(options.logits) {
     require(x.dim() > 0 && x.size(-1) > 0, "the scores must be (..., classes), but their shape is ", x.sizes());
     Tensor counted = full({}, 1, x.dtype(), x.device());
     if (holdsProbabilities(target, x)) {
@@ -176,7 +176,7 @@ Tensor ClassNLLCriterion::updateEachOutput(const Value& input, const Value& targ
 
 Value ClassNLLCriterion::updateEachGradInput(const Value& input, const Value& target, const Tensor& gradLosses) {
   const ClassShares shares(input, target, optionsFor(input));
-  requireGradLosses(gradLosses, withoutLast(input), input);
+  requireGradLosses(gradLosses, withoutLast(input), shares.x);
   return shares.slopes() *= gradLosses.unsqueeze(-1);
 }
 
@@ -186,6 +186,8 @@ CrossEntropyCriterion::CrossEntropyCriterion(Tensor weights, bool sizeAverage, i
   require(labelSmoothing >= 0 && labelSmoothing <= 1,
           "CrossEntropyCriterion: labelSmoothing must be from 0 to 1, but it is ", labelSmoothing);
 }
+
+bool CrossEntropyCriterion::takesBFloat16() const { return typeid(*this) == typeid(CrossEntropyCriterion); }
 
 void CrossEntropyCriterion::declare(Fields& f) {
   ClassNLLCriterion::declare(f);

@@ -33,7 +33,7 @@ inline void requireGradLosses(const Tensor& gradLosses, const Shape& sizes, cons
 inline Tensor weightsLike(Tensor& weights, const Tensor& input) {
   if (!weights.defined()) return weights;
   weights = weights.to(input.device());
-  return weights.to(input.dtype());
+  return weights.to(parameterType(input.dtype()));
 }
 
 }  // namespace wick::nn

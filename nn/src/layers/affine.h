@@ -2,6 +2,8 @@
 
 #include "module/checks.h"
 
+#include <wick/detail/gradients.h>
+
 namespace wick::nn {
 
 /// Throws unless `x` is (..., size), with the dtype and the device of `weight`.
@@ -25,7 +27,7 @@ inline void addLinearGradients(const Tensor& gradWeight, const Tensor& gradBias,
                                double scale) {
   if (x.dim() == 1) return addLinearGradients(gradWeight, gradBias, x.unsqueeze(0), dy.unsqueeze(0), scale);
   addMatmul(gradWeight, dy.transpose(-2, -1), x, scale);
-  if (gradBias.defined()) gradBias.add(sumTo(dy, gradBias.sizes()), scale);
+  if (gradBias.defined()) kernels::addSumTo(gradBias, dy, scale);
 }
 
 }  // namespace wick::nn

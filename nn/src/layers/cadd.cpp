@@ -1,5 +1,6 @@
 #include "layers/pairing.h"
 
+#include <wick/detail/gradients.h>
 #include <wick/nn/cadd.h>
 
 #include <cmath>
@@ -33,7 +34,7 @@ Value CAdd::updateOutput(const Value& input) {
 
 void CAdd::accGradParameters(const Value& input, const Value& gradOutput, double scale) {
   const Tensor gradient = shapedFor(gradBias, input, expandFirst);
-  gradient.add(sumTo(gradOutput, gradient.sizes()), scale);
+  kernels::addSumTo(gradient, gradOutput, scale);
 }
 
 void Add::declare(Fields& f) {

@@ -1,8 +1,8 @@
 #include "layers/spatial.h"
 
+#include <wick/detail/gradients.h>
 #include <wick/kernels/convolution.h>
 #include <wick/nn/convolution.h>
-#include <wick/tensor/reductions.h>
 
 namespace wick::nn {
 namespace {
@@ -86,7 +86,7 @@ void Convolution::accGradParameters(const Value& input, const Value& gradOutput,
   const Tensor dy = batched(gradOutput, w.size.rank());
   const bool full = !adjustment().empty();
   kernels::convolutionBackwardFilter(asFilters(gradWeight), full ? dy : x, full ? x : dy, w, scale);
-  if (bias.defined()) gradBias.add(sumTo(dy, perPlane(dy, nOutputPlane)).view({nOutputPlane}), scale);
+  if (bias.defined()) kernels::addSumTo(gradBias.view(perPlane(dy, nOutputPlane)), dy, scale);
 }
 
 }  // namespace wick::nn

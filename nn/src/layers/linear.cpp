@@ -81,7 +81,7 @@ Value TransposedLinear::updateGradInput(const Value& /*input*/, const Value& gra
 
 void TransposedLinear::accGradParameters(const Value& input, const Value& gradOutput, double scale) {
   addLinearGradients(gradWeight, {}, gradOutput, input, scale);
-  if (bias.defined()) gradBias.add(sumTo(gradOutput, bias.sizes()), scale);
+  if (bias.defined()) kernels::addSumTo(gradBias, gradOutput, scale);
 }
 
 Bilinear::Bilinear(int64_t inputSize1, int64_t inputSize2, int64_t outputSize, bool bias)
@@ -118,7 +118,7 @@ Value Bilinear::updateGradInput(const Value& input, const Value& gradOutput) {
 
 void Bilinear::accGradParameters(const Value& input, const Value& gradOutput, double scale) {
   addLinearGradients(gradWeight.view({-1, inputSize2}), {}, input[1], outerRows(gradOutput, input[0]), scale);
-  if (bias.defined()) gradBias.add(sumTo(gradOutput, bias.sizes()), scale);
+  if (bias.defined()) kernels::addSumTo(gradBias, gradOutput, scale);
 }
 
 Maxout::Maxout(int64_t inputSize, int64_t outputSize, int64_t maxoutNumber)

@@ -1,5 +1,6 @@
 #include "layers/spatial.h"
 
+#include <wick/detail/gradients.h>
 #include <wick/kernels/locally_connected.h>
 #include <wick/nn/locally_connected.h>
 #include <wick/tensor/reductions.h>
@@ -50,7 +51,7 @@ Value LocallyConnected::updateGradInput(const Value& input, const Value& gradOut
 void LocallyConnected::accGradParameters(const Value& input, const Value& gradOutput, double scale) {
   const Tensor dy = batched(gradOutput);
   kernels::locallyConnectedBackwardFilter(gradWeight, batched(input), dy, asWindow(), scale);
-  gradBias.add(sum(dy, 0), scale);
+  kernels::addSumTo(gradBias, dy, scale);
 }
 
 }  // namespace wick::nn

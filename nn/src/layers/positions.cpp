@@ -84,7 +84,7 @@ Value LearnedPositions::updateOutput(const Value& input) {
 }
 
 void LearnedPositions::accGradParameters(const Value& input, const Value& gradOutput, double scale) {
-  gradWeight.narrow(0, savedPosition(), input.size(1)).add(sum(gradOutput.tensor(), 0), scale);
+  kernels::addSumTo(gradWeight.narrow(0, savedPosition(), input.size(1)), gradOutput, scale);
 }
 
 }  // namespace wick::nn

@@ -28,17 +28,6 @@ Value convertEach(const Value& value, Tensor (*convert)(const Tensor&)) {
   });
 }
 
-/// What does not fit `model` is left for the pass to report.
-Value withDTypesOf(const Value& model, const Value& gradient) {
-  if (!model.isTable() && !gradient.isTable())
-    return isBFloat16(model.tensor()) ? narrowed(gradient.tensor()) : widened(gradient.tensor());
-  if (model.isTable() != gradient.isTable() || model.size() != gradient.size()) return gradient;
-  Table converted;
-  converted.reserve(model.size());
-  for (size_t i = 0; i < model.size(); ++i) converted.push_back(withDTypesOf(model[i], gradient[i]));
-  return converted;
-}
-
 /// It stops at a module that takes only Float32. That may be a user's, which writes to its children's weights.
 void listParametersToRound(const Module& module, RoundedParameters::List& list) {
   if (bfloat16UseOf(module) == BFloat16Use::None) return;
@@ -77,6 +66,16 @@ void setMixedPrecision(Module& root, bool on, bool givesBFloat16) {
 }
 
 }  // namespace
+
+Value withDTypesOf(const Value& model, const Value& gradient) {
+  if (!model.isTable() && !gradient.isTable())
+    return isBFloat16(model.tensor()) ? narrowed(gradient.tensor()) : widened(gradient.tensor());
+  if (model.isTable() != gradient.isTable() || model.size() != gradient.size()) return gradient;
+  Table converted;
+  converted.reserve(model.size());
+  for (size_t i = 0; i < model.size(); ++i) converted.push_back(withDTypesOf(model[i], gradient[i]));
+  return converted;
+}
 
 Value forwardMixed(Call& call, const Value& input, std::shared_ptr<MixedPass>& record,
                    Continuation<const Value&> forward) {

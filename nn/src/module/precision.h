@@ -18,6 +18,10 @@ inline bool meetsMixedPrecision(const Call& call) {
   return coreOf(call.module).mixedPrecision || callerTakesBFloat16(call);
 }
 
+/// Each tensor as BFloat16 or Float32, like its counterpart. What does not fit `model` is left for the caller to
+/// report.
+Value withDTypesOf(const Value& model, const Value& gradient);
+
 /// Gives the layer the dtypes that it takes, and its caller those that the caller takes.
 Value forwardMixed(Call& call, const Value& input, std::shared_ptr<MixedPass>& record,
                    Continuation<const Value&> forward);

@@ -36,6 +36,7 @@ class WICK_EXPORT CrossEntropyCriterion : public ClassNLLCriterion {
   explicit CrossEntropyCriterion(Tensor weights = {}, bool sizeAverage = true, int64_t ignoreIndex = -100,
                                  double labelSmoothing = 0);
   void declare(Fields& f);
+  bool takesBFloat16() const override;
 
   double labelSmoothing;
 
