@@ -99,4 +99,14 @@ if(WICK_BUILD_TESTS)
   add_subdirectory(tests/platform)
 endif()
 
+# One target, since Make builds several that it is named one after another.
+if(WICK_CUDA AND WICK_BUILD_TESTS AND WICK_BUILD_EXAMPLES AND WICK_BUILD_BENCH)
+  get_directory_property(examples DIRECTORY examples BUILDSYSTEM_TARGETS)
+  add_custom_target(gpu-check-programs)
+  add_dependencies(gpu-check-programs wick-tests wick-bench ${examples})
+  if(TARGET finetune)
+    add_dependencies(gpu-check-programs finetune)
+  endif()
+endif()
+
 include(cmake/WickPackage.cmake)

@@ -99,15 +99,15 @@ void train(int64_t samples, examples::Run& run) {
   optim::Adam adam(net);
   data::Loader loader(sentences(samples, run.device), {.batchSize = run.batchSize, .shuffle = true});
   run.start(net, adam, loader);
+  auto step = nn::capture([&](const nn::Value& x, const nn::Value& y) {
+    net.zeroGradParameters();
+    const Tensor scores = net.forward(x);
+    net.backward(x, criterion.backward(scores, y));
+    adam.step();
+    return criterion.loss(scores, y);
+  });
   while (run.hasEpochsLeft()) {
-    for (const auto& [x, y] : loader) {
-      net.zeroGradParameters();
-      const Tensor scores = net.forward(x);
-      const double loss = criterion.forward(scores, y);
-      net.backward(x, criterion.backward(scores, y));
-      adam.step();
-      run.endStep(loss);
-    }
+    for (const auto& [x, y] : loader) run.endStep(step(x, y));
     const double accuracy = mean(argmax(net.predict(heldOut.input), 1) == heldOut.target).item();
     run.endEpoch("held-out accuracy " + examples::fixed(100 * accuracy, 1) + "%");
   }

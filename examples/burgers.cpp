@@ -94,16 +94,17 @@ void solve(int64_t count, examples::Run& run) {
   const Comparison comparison;
   run.start(net, adam, loader);
 
+  auto step = nn::capture([&](const Tensor& at, const Tensor& zero) {
+    nn::Tape tape;
+    const Var loss = tape(criterion, residual(tape, net, at), zero);
+    net.zeroGradParameters();
+    tape.backward(loss);
+    optim::clipGradNormOnDevice(net, 1);
+    adam.step();
+    return loss.value();
+  });
   while (run.hasEpochsLeft()) {
-    for (const auto& [at, zero] : loader) {
-      nn::Tape tape;
-      const Var loss = tape(criterion, residual(tape, net, at), zero);
-      net.zeroGradParameters();
-      tape.backward(loss);
-      optim::clipGradNorm(net, 1);
-      adam.step();
-      run.endStep(loss.item());
-    }
+    for (const auto& [at, zero] : loader) run.endStep(step(at, zero));
     const Tensor error = norm(comparison.learned(net, run.device) - comparison.exact) / norm(comparison.exact);
     run.endEpoch("relative L2 error " + examples::fixed(100 * error.item(), 2) + "%");
   }

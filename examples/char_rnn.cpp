@@ -67,16 +67,16 @@ void train(const Settings& settings, examples::Run& run) {
   double validationLoss = 0;
   run.keep("validationLoss", validationLoss);
   run.start(net, adam, loader);
+  auto step = nn::capture([&](const nn::Value& x, const nn::Value& y) {
+    net.zeroGradParameters();
+    const Tensor scores = net.forward(x);
+    net.backward(x, criterion.backward(scores, y));
+    optim::clipGradNormOnDevice(net, 1);
+    adam.step();
+    return criterion.loss(scores, y);
+  });
   while (run.hasEpochsLeft()) {
-    for (const auto& [x, y] : loader) {
-      net.zeroGradParameters();
-      const Tensor scores = net.forward(x);
-      const double loss = criterion.forward(scores, y);
-      net.backward(x, criterion.backward(scores, y));
-      optim::clipGradNorm(net, 1);
-      adam.step();
-      run.endStep(loss);
-    }
+    for (const auto& [x, y] : loader) run.endStep(step(x, y));
     lltm.forget();
     validationLoss = 0;
     for (const auto& [x, y] : data::Loader(validation, {.batchSize = settings.window})) {

@@ -59,15 +59,15 @@ void demonstrate(examples::Run& run) {
   optim::Adam adam(net);
   data::Loader loader(inputs, sin(inputs), {.batchSize = run.batchSize, .shuffle = true});
   run.start(net, adam, loader);
+  auto step = nn::capture([&](const nn::Value& x, const nn::Value& y) {
+    net.zeroGradParameters();
+    const Tensor guess = net.forward(x);
+    net.backward(x, criterion.backward(guess, y));
+    adam.step();
+    return criterion.loss(guess, y);
+  });
   while (run.hasEpochsLeft()) {
-    for (const auto& [x, y] : loader) {
-      net.zeroGradParameters();
-      const Tensor guess = net.forward(x);
-      const double loss = criterion.forward(guess, y);
-      net.backward(x, criterion.backward(guess, y));
-      adam.step();
-      run.endStep(loss);
-    }
+    for (const auto& [x, y] : loader) run.endStep(step(x, y));
     run.endEpoch();
   }
 

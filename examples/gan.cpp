@@ -50,24 +50,27 @@ void train(int64_t samples, examples::Run& run) {
   run.keep("discriminatorAdam", discriminatorAdam);
   run.start(generator, generatorAdam, loader);
 
+  auto step = nn::capture([&](const Tensor& real, const Tensor& yes) {
+    const Tensor noise = randn({real.size(0), kNoiseSize}, DType::Float32, run.device);
+    const Tensor fake = generator.forward(noise);
+
+    // The discriminator learns to tell them apart. Each backward follows its own forward, and the gradients add up.
+    discriminator.zeroGradParameters();
+    discriminator.backward(real, criterion.backward(discriminator.forward(real), yes));
+    discriminator.backward(fake, criterion.backward(discriminator.forward(fake), zerosLike(yes)));
+    discriminatorAdam.step();
+
+    // The generator learns to be taken for real. backwardInput leaves the discriminator's own gradients alone.
+    const Tensor verdict = discriminator.forward(fake);
+    generator.zeroGradParameters();
+    generator.backward(noise, discriminator.backwardInput(fake, criterion.backward(verdict, yes)));
+    generatorAdam.step();
+    return criterion.loss(verdict, yes);
+  });
   while (run.hasEpochsLeft()) {
     for (const auto& [real, yes] : loader) {
-      const Tensor noise = randn({real.size(0), kNoiseSize}, DType::Float32, run.device);
-      const Tensor fake = generator.forward(noise);
-
-      // The discriminator learns to tell them apart. Each backward follows its own forward, and the gradients add up.
-      discriminator.zeroGradParameters();
-      discriminator.backward(real, criterion.backward(discriminator.forward(real), yes));
-      discriminator.backward(fake, criterion.backward(discriminator.forward(fake), zerosLike(yes)));
       discriminatorAdam.setLearningRate(generatorAdam.learningRate());
-      discriminatorAdam.step();
-
-      // The generator learns to be taken for real. backwardInput leaves the discriminator's own gradients alone.
-      const Tensor verdict = discriminator.forward(fake);
-      generator.zeroGradParameters();
-      generator.backward(noise, discriminator.backwardInput(fake, criterion.backward(verdict, yes)));
-      generatorAdam.step();
-      run.endStep(criterion.forward(verdict, yes));
+      run.endStep(step(real, yes));
     }
     run.endEpoch(judge(generator.predict(testNoise).to(Device::cpu()), centres));
   }

@@ -3,6 +3,7 @@
 #include "support/text.h"
 
 #include <wick/nn/all.h>
+#include <wick/nn/precision.h>
 
 #include <iostream>
 #include <numeric>
@@ -18,6 +19,7 @@ struct Settings {
   int64_t heads = 4;
   int64_t window = 64;
   double dropout = 0;
+  std::string precision = "float32";
   int64_t sampleLength = 400;
   double temperature = 0.7;
 };
@@ -115,6 +117,8 @@ void train(const Settings& settings, examples::Run& run) {
   nn::Sequential net = transformer(std::ssize(text.alphabet), settings);
   net.setNeedsGradInput(false);
   net.to(run.device);
+  setAllowTF32(settings.precision != "float32");
+  if (settings.precision == "bfloat16") nn::enableMixedPrecision(net);
   std::cout << "Training " << net.getParameters().first.size(0) << " parameters on " << codes.size(0) - heldOut
             << " characters, with the last tenth of the text held out\n";
 
@@ -127,16 +131,16 @@ void train(const Settings& settings, examples::Run& run) {
   double validationLoss = 0;
   run.keep("validationLoss", validationLoss);
   run.start(net, adam, loader);
+  auto step = nn::capture([&](const nn::Value& x, const nn::Value& y) {
+    net.zeroGradParameters();
+    const Tensor scores = net.forward(x);
+    net.backward(x, criterion.backward(scores, y));
+    optim::clipGradNormOnDevice(net, 1);
+    adam.step();
+    return criterion.loss(scores, y);
+  });
   while (run.hasEpochsLeft()) {
-    for (const auto& [x, y] : loader) {
-      net.zeroGradParameters();
-      const Tensor scores = net.forward(x);
-      const double loss = criterion.forward(scores, y);
-      net.backward(x, criterion.backward(scores, y));
-      optim::clipGradNorm(net, 1);
-      adam.step();
-      run.endStep(loss);
-    }
+    for (const auto& [x, y] : loader) run.endStep(step(x, y));
     validationLoss = meanLoss(net, validation);
     run.endEpoch("validation " + examples::fixed(validationLoss, 4));
   }
@@ -159,6 +163,8 @@ int main(int argc, char** argv) {
   flags.add("--heads", settings.heads, "In each layer. They divide the width");
   flags.add("--window", settings.window, "Characters that it sees at once");
   flags.add("--dropout", settings.dropout, "For a long run on a short text");
+  flags.add("--precision", settings.precision, "The last two are for a GPU's tensor cores",
+            {"float32", "tf32", "bfloat16"});
   flags.add("--sample-length", settings.sampleLength, "Characters to write", 0);
   flags.add("--temperature", settings.temperature, "Of the sampling; 0 takes the likeliest character");
   examples::Run run(flags, /*epochs*/ 3, /*batch size*/ 16, /*learning rate*/ 0.004);

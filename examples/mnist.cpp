@@ -55,15 +55,16 @@ void train(const std::string& model, examples::Digits& digits, examples::Run& ru
   optim::Adam adam(net);
   data::Loader loader(digits.train, {.batchSize = run.batchSize, .shuffle = true});
   run.start(net, adam, loader);
+  // A GPU records the step once, and then replays it. On the CPU this is only the function.
+  auto step = nn::capture([&](const nn::Value& x, const nn::Value& y) {
+    net.zeroGradParameters();
+    const Tensor scores = net.forward(x);
+    net.backward(x, criterion.backward(scores, y));
+    adam.step();
+    return criterion.loss(scores, y);
+  });
   while (run.hasEpochsLeft()) {
-    for (const auto& [x, y] : loader) {
-      net.zeroGradParameters();
-      const Tensor scores = net.forward(x);
-      const double loss = criterion.forward(scores, y);
-      net.backward(x, criterion.backward(scores, y));
-      adam.step();
-      run.endStep(loss);
-    }
+    for (const auto& [x, y] : loader) run.endStep(step(x, y));
     run.endEpoch();
   }
   run.saveResults(net);

@@ -27,16 +27,16 @@ void train(int64_t stateSize, examples::Digits& digits, examples::Run& run) {
   optim::Adam adam(net);
   data::Loader loader(digits.train, {.batchSize = run.batchSize, .shuffle = true});
   run.start(net, adam, loader);
+  auto step = nn::capture([&](const nn::Value& x, const nn::Value& y) {
+    net.zeroGradParameters();
+    const Tensor scores = net.forward(x);
+    net.backward(x, criterion.backward(scores, y));
+    optim::clipGradNormOnDevice(net, 1);  // a recurrent network's gradient now and then explodes
+    adam.step();
+    return criterion.loss(scores, y);
+  });
   while (run.hasEpochsLeft()) {
-    for (const auto& [x, y] : loader) {
-      net.zeroGradParameters();
-      const Tensor scores = net.forward(x);
-      const double loss = criterion.forward(scores, y);
-      net.backward(x, criterion.backward(scores, y));
-      optim::clipGradNorm(net, 1);  // a recurrent network's gradient now and then explodes
-      adam.step();
-      run.endStep(loss);
-    }
+    for (const auto& [x, y] : loader) run.endStep(step(x, y));
     run.endEpoch();
   }
   run.saveResults(net);

@@ -179,15 +179,15 @@ void train(const Settings& settings, examples::Run& run) {
   optim::Adam adam(net);
   data::Loader loader(x.to(run.device), wanted.to(run.device), {.batchSize = run.batchSize, .shuffle = true});
   run.start(net, adam, loader);
+  auto step = nn::capture([&](const nn::Value& input, const nn::Value& truth) {
+    net.zeroGradParameters();
+    const Tensor output = net.forward(input);
+    net.backward(input, criterion->backward(output, truth));
+    adam.step();
+    return criterion->loss(output, truth);
+  });
   while (run.hasEpochsLeft()) {
-    for (const auto& [input, truth] : loader) {
-      net.zeroGradParameters();
-      const Tensor output = net.forward(input);
-      const double loss = criterion->forward(output, truth);
-      net.backward(input, criterion->backward(output, truth));
-      adam.step();
-      run.endStep(loss);
-    }
+    for (const auto& [input, truth] : loader) run.endStep(step(input, truth));
     run.endEpoch();
   }
   if (settings.regression) net.add(rescaling(deviationOf(y), mean(y, 0))).to(run.device);

@@ -164,17 +164,17 @@ void train(int64_t stateSize, int64_t layers, examples::Digits& digits, examples
   optim::Adam adam(net);
   data::Loader loader(strips, padded(run.batchSize, /*training*/ true));
   run.start(net, adam, loader);
+  const auto learn = [&](const nn::Value& x, const nn::Value& y) {
+    net.zeroGradParameters();
+    const nn::Table scores{net.forward(x), x[1]};
+    net.backward(x, criterion.backward(scores, y)[0]);
+    optim::clipGradNormOnDevice(net, 1);
+    adam.step();
+    return criterion.loss(scores, y);
+  };
+  auto step = nn::capture(learn, {.maxGraphs = 128});  // a graph for each width and count of labels
   while (run.hasEpochsLeft()) {
-    for (const auto& [batch, y] : loader.pairs()) {
-      const nn::Value x = batch.to(run.device);
-      net.zeroGradParameters();
-      const nn::Table scores{net.forward(x), x[1]};
-      const double loss = criterion.forward(scores, y);
-      net.backward(x, criterion.backward(scores, y)[0]);
-      optim::clipGradNorm(net, 1);
-      adam.step();
-      run.endStep(loss);
-    }
+    for (const auto& [x, y] : loader.pairs()) run.endStep(step(x.to(run.device), y.to(run.device)));
     run.endEpoch();
   }
   run.saveResults(net);

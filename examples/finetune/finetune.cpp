@@ -115,15 +115,15 @@ nn::Sequential train(const nn::Sequential& pretrained, const examples::ImageFold
   optim::Adam adam(head);
   data::Loader loader(samples.train, {.batchSize = run.batchSize, .shuffle = true});
   run.start(head, adam, loader);
+  auto step = nn::capture([&](const nn::Value& x, const nn::Value& y) {
+    head.zeroGradParameters();
+    const Tensor scores = head.forward(x);
+    head.backward(x, criterion.backward(scores, y));
+    adam.step();
+    return criterion.loss(scores, y);
+  });
   while (run.hasEpochsLeft()) {
-    for (const auto& [x, y] : loader) {
-      head.zeroGradParameters();
-      const Tensor scores = head.forward(x);
-      const double loss = criterion.forward(scores, y);
-      head.backward(x, criterion.backward(scores, y));
-      adam.step();
-      run.endStep(loss);
-    }
+    for (const auto& [x, y] : loader) run.endStep(step(x, y));
     run.endEpoch(accuracy(head, samples.heldOut));
   }
 

@@ -50,7 +50,8 @@ class ReplayBuffer {
         .copy(cat({state, fromData({action, reward}, {1, 2}).to(DType::Float32), nextState}, 1));
   }
 
-  Transitions sample(int64_t batchSize) const {
+  /// The members of `Transitions`, in their order.
+  nn::Table sample(int64_t batchSize) const {
     const Tensor batch = indexSelect(rows_, 0, randint(0, count_, {batchSize}, rows_.device()));
     return {batch.narrow(1, 0, 3), batch.narrow(1, 3, 1), batch.narrow(1, 4, 1), batch.narrow(1, 5, 3)};
   }
@@ -113,6 +114,10 @@ void trainAgent(Run& run, void (*learn)(Agent&, const Transitions&)) {
   run.keep("replay", replay);
   run.start(agent.policy, agent.policyAdam, episodes);
 
+  auto improve = nn::capture([&](const nn::Value& batch) {
+    learn(agent, {batch[0], batch[1], batch[2], batch[3]});
+    (targets *= 1 - kTargetsPace).add(critics, kTargetsPace);
+  });
   while (run.hasEpochsLeft()) {
     for ([[maybe_unused]] const auto& episode : episodes) {
       agent.criticsAdam.setLearningRate(agent.policyAdam.learningRate());
@@ -128,8 +133,7 @@ void trainAgent(Run& run, void (*learn)(Agent&, const Transitions&)) {
         const double reward = pendulum.step(action);
         episodeReturn += reward;
         replay.add(state, action, reward, pendulum.state());
-        learn(agent, replay.sample(run.batchSize));
-        (targets *= 1 - kTargetsPace).add(critics, kTargetsPace);
+        improve(replay.sample(run.batchSize));
       }
       run.endStep(-episodeReturn);
     }

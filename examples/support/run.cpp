@@ -17,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double kWarmUpShare = 0.03;
+constexpr size_t kLossesAtOnce = 32;
 constexpr const char* kCheckpointEnding = "-checkpoint.safetensors";
 
 std::atomic<int> caughtSignal = 0;
@@ -93,16 +94,27 @@ void Run::checkpoint(wick::nn::Archive& archive) {
   archive.value("losses", losses_);
 }
 
-void Run::endStep(double loss) {
-  if (!std::isfinite(loss)) throw wick::Error("the loss is no longer finite. Try a smaller --learning-rate.");
+void Run::endStep(const wick::Tensor& loss) {
+  unreadLosses_.push_back(loss);
+  if (loss.device().isCpu() || unreadLosses_.size() == kLossesAtOnce) readLosses();
   warmUp_->step();
   cosine_->step();
-  losses_.push_back(loss);
-  progress_->step(loss);
   saveIf(progress_->seconds() - savedAt_ >= saveEvery_);
 }
 
+// Only the first of them waits for work on the GPU.
+void Run::readLosses() {
+  for (const wick::Tensor& unread : unreadLosses_) {
+    const double loss = unread.item();
+    if (!std::isfinite(loss)) throw wick::Error("the loss is no longer finite. Try a smaller --learning-rate.");
+    losses_.push_back(loss);
+    progress_->step(loss);
+  }
+  unreadLosses_.clear();
+}
+
 void Run::endEpoch(const std::string& remark) {
+  readLosses();
   const int64_t steps = std::min(stepsInEpoch_, std::ssize(losses_));
   const double loss = std::accumulate(losses_.end() - steps, losses_.end(), 0.0) / static_cast<double>(steps);
   progress_->note("epoch " + std::to_string(++epochsDone_) + "/" + std::to_string(epochs) + "  loss " + fixed(loss, 4) +
@@ -115,6 +127,7 @@ void Run::saveIf(bool due) {
   // One number, so that processes agree on both at once: a signal is above 1.
   const int reason = largestOfAll(caughtSignal != 0 ? caughtSignal.load() : due ? 1 : 0);
   if (reason == 0) return;
+  readLosses();
   const fs::path path = pathOf(kCheckpointEnding);
   save(*checkpoint_, path);
   savedAt_ = progress_->seconds();

@@ -14,11 +14,7 @@ namespace examples {
 ///
 ///     run.start(net, adam, loader);
 ///     while (run.hasEpochsLeft()) {
-///       for (const auto& [x, y] : loader) {
-///         ...
-///         adam.step();
-///         run.endStep(loss);
-///       }
+///       for (const auto& [x, y] : loader) run.endStep(step(x, y));
 ///       run.endEpoch();
 ///     }
 class Run {
@@ -39,7 +35,9 @@ class Run {
 
   bool hasEpochsLeft() const { return epochsDone_ < epochs; }
   /// Call it last in a step. It saves NAME-checkpoint.safetensors when that is due, and after Ctrl-C saves and exits.
-  void endStep(double loss);
+  void endStep(double loss) { endStep(wick::full({}, loss, wick::DType::Float64)); }
+  /// Losses on a GPU are read many at a time, so that the host seldom waits for it.
+  void endStep(const wick::Tensor& loss);
   /// Prints the epoch's mean loss and `remark`, and saves the checkpoint.
   void endEpoch(const std::string& remark = "");
 
@@ -67,6 +65,7 @@ class Run {
 
   std::filesystem::path pathOf(const std::string& ending) const;
   void saveIf(bool due);
+  void readLosses();
 
   int64_t seed_ = 1;
   int64_t threads_ = 0;
@@ -79,6 +78,7 @@ class Run {
   int64_t stepsInEpoch_ = 0;
   int64_t epochsDone_ = 0;
   std::vector<double> losses_;
+  std::vector<wick::Tensor> unreadLosses_;
   double savedAt_ = 0;
   std::vector<std::function<void(wick::nn::Checkpoint&)>> kept_;
   std::optional<wick::optim::WarmUpSchedule> warmUp_;

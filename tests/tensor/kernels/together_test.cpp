@@ -45,30 +45,30 @@ struct ListOfViews {
 TEST_SUITE_BEGIN("tensor");
 
 TEST_CASE("together: a list is zeroed, copied, updated and clipped, and nothing beside it") {
-  const detail::CapturedCall withLists;
+  const wick::detail::CapturedCall withLists;
   setNumThreads(2);
   for (const DType dtype : {DType::Float32, DType::Float64}) {
     INFO(dtype);
     ListOfViews zeroed(dtype);
     zeroed.pointers.push_back(zeroed.pointers[4]);
-    detail::zeroTogether(zeroed.pointers);
+    wick::detail::zeroTogether(zeroed.pointers);
     zeroed.check([](size_t, double) { return 0; });
 
     const ListOfViews source(dtype);
     const ListOfViews copied(dtype);
-    detail::copyTogether(copied.views, source.views);
+    wick::detail::copyTogether(copied.views, source.views);
     copied.check([&](size_t i, double) { return source.before[i]; });
 
     const ListOfViews value(dtype);
     const ListOfViews velocity(dtype);
-    detail::updateTogether([&] {
+    wick::detail::updateTogether([&] {
       for (size_t i = 0; i < value.views.size(); ++i)
         kernels::sgdUpdate(value.views[i], source.views[i], velocity.views[i], {.learningRate = 2, .momentum = 0.5});
     });
     velocity.check([&](size_t i, double v) { return 0.5 * v + source.before[i]; });
     value.check([&](size_t i, double x) { return x - velocity.before[i] - 2 * source.before[i]; });
 
-    const Tensor norm = detail::clipTogether(source.pointers, 100);
+    const Tensor norm = wick::detail::clipTogether(source.pointers, 100);
     if (device().isCpu()) continue;
     double squares = 0;
     for (size_t i = 0; i < source.before.size(); ++i) squares += source.inside[i] ? std::pow(source.before[i], 2) : 0;
@@ -78,7 +78,7 @@ TEST_CASE("together: a list is zeroed, copied, updated and clipped, and nothing 
 }
 
 TEST_CASE("together: updates keep their own rules and constants, and two of one value run in order") {
-  const detail::CapturedCall withLists;
+  const wick::detail::CapturedCall withLists;
   setNumThreads(2);
   constexpr int64_t kSize = 17000;
   const Tensor shared = ones({kSize}, DType::Float32, device());
@@ -87,7 +87,7 @@ TEST_CASE("together: updates keep their own rules and constants, and two of one 
   const Tensor velocity = tensor({4, 4});
   const Tensor strided = tensor({1, 2, 3, 4}, {2, 2}).t();
   const Tensor slope = onesLike(strided);
-  detail::updateTogether([&] {
+  wick::detail::updateTogether([&] {
     kernels::sgdUpdate(shared, gradient, {}, {.learningRate = 0.25});
     kernels::sgdUpdate(wide, slope[0], velocity, {.learningRate = 1, .momentum = 0.5});
     kernels::sgdUpdate(shared, gradient, {}, {.learningRate = 0.5, .weightDecay = 1});
