@@ -32,7 +32,7 @@ MAY_USE = {
     "tools/": [*PROGRAM, "tools/", "<"],
     "tests/": [*LIBRARY, "tests/", "<"],
     "tests/cuda/": [*LIBRARY, "tests/", "cuda/", "tensor/", "<"],  # the fake GPU lies below the back end
-    "tests/tensor/": [*LIBRARY, "tests/", "tensor/src/", "<"],  # the sweeps read the kernels' constants
+    "tests/tensor/": [*LIBRARY, "tests/", "tensor/src/", "cuda/src/kernels/tuning.h", "<"],  # the sweeps' constants
     "tests/platform/": [*LIBRARY, "tests/", "tensor/src/core/", "<"],
     "tests/support/": [*LIBRARY, "tests/", "tensor/src/", "<"],
 }

@@ -8,11 +8,12 @@ declare -A groups=(
   [demo]="dataset-fashion-mnist"
   [download]="curl ca-certificates"
   [deb]="dpkg-dev file"
+  [fake-gpu]="libboost-context-dev"
   [onnx]="libonnx-dev libprotobuf-dev"
   [mpi]="libopenmpi-dev openmpi-bin procps"
   [finetune]="libstb-dev libexif-dev"
   [ci]="git ccache ninja-build pkg-config clang clang-format clang-tidy libclang-rt-dev python3-venv
-    libopenblas0-pthread libopenblas0-serial libopenblas0-openmp libonnx-testdata valgrind"
+    libopenblas0-pthread libopenblas0-serial libopenblas0-openmp libonnx-testdata valgrind libboost-context-dev"
   [coverage]="clang libclang-rt-dev llvm"
   [aarch64]="g++-aarch64-linux-gnu qemu-user"
   [rivals]="libdlib-dev pkg-config time"

@@ -1,5 +1,7 @@
 #include "kernels/gpu_backend.h"
 
+#include <wick/tensor/runtime.h>
+
 namespace wick::gpu {
 
 bool GpuBackend::takesBFloat16(Kernel kernel) const {
@@ -9,12 +11,12 @@ bool GpuBackend::takesBFloat16(Kernel kernel) const {
     case Kernel::Depthwise: return false;
     case Kernel::Attention: return false;
     // Those above are NVIDIA's libraries, and those below are our own kernels.
-    case Kernel::MaxPool: return false;
-    case Kernel::Softmax: return false;
-    case Kernel::Sum: return false;
-    case Kernel::PlaneNormalization: return false;
-    case Kernel::RowNormalization: return false;
-    case Kernel::ClassLoss: return false;
+    case Kernel::MaxPool:
+    case Kernel::Softmax:
+    case Kernel::Sum:
+    case Kernel::PlaneNormalization:
+    case Kernel::RowNormalization:
+    case Kernel::ClassLoss: return experimentalGpuPaths();
   }
   return false;
 }

@@ -1,4 +1,5 @@
 #include "kernels/launch.h"
+#include "kernels/wide_map.h"
 
 namespace wick::gpu {
 namespace {
@@ -60,6 +61,7 @@ struct Fill {
 }  // namespace
 
 void GpuBackend::copy(const Tensor& to, const Tensor& from) {
+  if (copyWide(*this, to, from)) return;
   const Loop loop{&to, &from};
   const Offsets<2> offsets(loop);
   if (to.dtype() == from.dtype()) {

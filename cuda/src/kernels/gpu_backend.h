@@ -44,11 +44,26 @@ class GpuBackend final : public PortableBackend<GpuBackend> {
   void copy(const Tensor& to, const Tensor& from) override;
   void fill(const Tensor& to, double value) override;
   void map(Formula formula, Operands operands, const Constants& constants) override;
+  bool mapBFloat16(Formula formula, Operands operands, const Constants& constants) override;
 
   bool takesBFloat16(Kernel kernel) const override;
 
   bool softmax(const Tensor& to, const Tensor& from, bool logarithm) override;
   bool softmaxBackward(const Tensor& to, const Tensor& gradOutput, const Tensor& output, bool logarithm) override;
+  bool softmaxLoss(const SoftmaxLossProblem& problem) override;
+
+  void sum(const Tensor& to, const SumTerms& terms, Extent extent) override;
+  bool addSum(const Tensor& to, const SumTerms& terms, Extent extent, double scale) override;
+  bool multiplyBackward(const Tensor& gradInput, const Tensor& gradWeight, const Tensor& input,
+                        const Tensor& gradOutput, const Tensor& weight, double scale) override;
+
+  bool normalizePlanes(const Tensor& y, const kernels::PlaneNormalization& planes) override;
+  bool normalizePlanesBackward(const kernels::PlaneGradients& gradients, const kernels::AffineGradients& parameters,
+                               const Tensor& dy, const kernels::PlaneNormalization& planes,
+                               const Tensor& clampedSum) override;
+  bool normalizeRows(const Tensor& y, const RowNormalization& rows, const Tensor& bias) override;
+  bool normalizeRowsBackwardInto(const Tensor& dx, const kernels::AffineGradients& parameters, const Tensor& dy,
+                                 const RowNormalization& rows) override;
 
   void checkIndices(const Tensor& indices, IndexRange range) override;
   void gather(const Tensor& to, const Tensor& from, int64_t dim, const Tensor& indices) override;

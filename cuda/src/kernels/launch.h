@@ -1,6 +1,6 @@
-// A kernel is a functor that does the work of one index, in any order and at the same time as any other. It uses no
-// shared memory and no warp operation, so the same source runs on Thrust's host system, which is how it is tested
-// without a GPU. One that needs a barrier is cut into phases, which the host runs one after another.
+// A plain kernel is a functor that does the work of one index, in any order and at the same time as any other. It uses
+// no shared memory and no warp operation, so the same source runs on Thrust's host system, which is how it is tested
+// without a GPU. One that needs a barrier is cut into phases, or else written in blocks, as blocks.h describes.
 #pragma once
 
 #include "kernels/gpu_backend.h"

@@ -1,4 +1,5 @@
 #include "kernels/launch.h"
+#include "kernels/wide_map.h"
 #include "portable/scalar_formulas.h"
 
 namespace wick::gpu {
@@ -37,6 +38,7 @@ void launchMap(const GpuBackend& gpu, Operands operands, const Constants& consta
 }  // namespace
 
 void GpuBackend::map(Formula formula, Operands operands, const Constants& constants) {
+  if (mapWide(*this, formula, operands, constants)) return;
   withArithmeticType(operands[0]->dtype(), [&]<class T>(T) {
     scalar::withFormula(formula, [&]<class F>(F) { launchMap<T, F>(*this, operands, constants); });
   });

@@ -1,5 +1,6 @@
 // Lays a product's batch out for cuBLAS.
 #include "kernels/launch.h"
+#include "kernels/summed_product.h"
 #include "libraries/blas.h"
 
 namespace wick::gpu {
@@ -113,6 +114,7 @@ void GpuBackend::multiply(const MatrixProduct& product) {
     copy(viewOfResult(p), *p.bias);
     p.accumulate = true;
   }
+  if (p.summed.count > 1 && multiplySummed(*this, p)) return;
   if (p.summed.count > 1) return multiplyAndSum(*this, p);
   multiplyBatch(*this, p);
 }

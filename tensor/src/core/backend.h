@@ -116,12 +116,12 @@ struct RowNormalization {
 struct AttentionProblem;
 struct ConvolutionProblem;
 struct CtcProblem;
+struct SoftmaxLossProblem;
 struct ListedUpdate;
 struct RecurrenceProblem;
 
 namespace kernels {
 struct AffineGradients;
-struct ClassLossOptions;
 struct PlaneGradients;
 struct PlaneNormalization;
 }  // namespace kernels
@@ -283,12 +283,8 @@ class Backend {
                                 const Tensor& /*gradOutput*/, const Tensor& /*weight*/, double /*scale*/) {
     return false;
   }
-  /// The class loss of logits and, unless `gradient` is undefined, its gradient, on tensors without gaps. It checks the
-  /// labels as `checkIndices` does.
-  virtual bool softmaxLoss(const Tensor& /*loss*/, const Tensor& /*gradient*/, const Tensor& /*scores*/,
-                           const Tensor& /*labels*/, const kernels::ClassLossOptions& /*options*/) {
-    return false;
-  }
+  /// It checks the labels as `checkIndices` does.
+  virtual bool softmaxLoss(const SoftmaxLossProblem& /*problem*/) { return false; }
   /// A convolution in which each plane has one filter of its own. `filters` is (taps, planes), and the others are
   /// channels-last. The pass writes one of the three.
   virtual bool depthwise(WindowPass /*pass*/, const Tensor& /*images*/, const Tensor& /*filters*/,

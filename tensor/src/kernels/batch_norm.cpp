@@ -96,7 +96,10 @@ Moments momentsInSteps(const Tensor& input) {
 
 Tensor normalizeInSteps(PlaneNormalization& p) {
   const PerPlane perPlane("batchNorm", p.x);
-  if (p.ownMoments) p.moments = momentsInSteps(p.x);
+  if (p.ownMoments) {
+    Moments own = momentsInSteps(p.x);
+    p.moments = {std::move(own.mean), std::move(own.variance)};
+  }
   if (p.running.mean.defined()) {
     const double unbias = perPlane.count() / (perPlane.count() - 1);
     (p.running.mean *= 1 - p.momentum).add(p.moments.mean, p.momentum);
@@ -163,7 +166,7 @@ BatchNormGradients goBackInSteps(const Tensor& gradOutput, const PlaneNormalizat
 Moments planeMoments(const Tensor& input) {
   if (const PerPlane perPlane("planeMoments", input); perPlane.suitsWholePasses()) {
     const PlaneNormalization planes{input, {}, {}, 0, true, {perPlane.emptyVector(), perPlane.emptyVector()}};
-    if (backendOf(input).normalizePlanes({}, planes)) return planes.moments;
+    if (backendOf(input).normalizePlanes({}, planes)) return {planes.moments.mean, planes.moments.variance};
   }
   return momentsInSteps(widened(input));
 }
@@ -231,7 +234,7 @@ PlaneGradients normalizePlanesBackward(const Tensor& gradOutput, const PlaneNorm
 
 Tensor batchNorm(const Tensor& input, const Moments& moments, const Tensor& weight, const Tensor& bias, double eps,
                  bool rectify) {
-  PlaneNormalization planes{input, weight, bias, eps, false, moments};
+  PlaneNormalization planes{input, weight, bias, eps, false, {moments.mean, moments.variance}};
   if (rectify) planes.bounds = kBoundsOfReLU;
   return normalizePlanes(planes);
 }
@@ -240,7 +243,8 @@ BatchNormGradients batchNormBackward(const Tensor& gradOutput, const Tensor& inp
                                      const Tensor& weight, const Tensor& bias, double eps, bool rectify,
                                      bool ownMoments) {
   const PerPlane perPlane("batchNormBackward", input);
-  PlaneNormalization planes{input, weight, rectify ? bias : Tensor(), eps, ownMoments, moments};
+  PlaneNormalization planes{input, weight,     rectify ? bias : Tensor(),
+                            eps,   ownMoments, {moments.mean, moments.variance}};
   if (rectify) planes.bounds = kBoundsOfReLU;
   const AffineGradients parameters{perPlane.emptyVector().zero(), perPlane.emptyVector().zero()};
   return {normalizePlanesBackward(gradOutput, planes, {}, parameters).input, parameters.weight, parameters.bias};

@@ -1,3 +1,4 @@
+#include "core/softmax_loss_problem.h"
 #include "ops/operands.h"
 
 #include <wick/detail/gradients.h>
@@ -68,9 +69,15 @@ Tensor fusedLoss(const Tensor& scores, const Tensor& labels, const ClassLossOpti
       isFloating(labels.dtype()) || (options.weights.defined() && !options.weights.isContiguous())) {
     return {};
   }
-  const Tensor loss = empty({}, parameterType(scores.dtype()), scores.device());
-  const Tensor dense = labels.to(DType::Int64).contiguous();
-  return backendOf(loss).softmaxLoss(loss, gradient, scores.contiguous(), dense, options) ? loss : Tensor();
+  const SoftmaxLossProblem problem{empty({}, parameterType(scores.dtype()), scores.device()),
+                                   gradient,
+                                   scores.contiguous(),
+                                   labels.to(DType::Int64).contiguous(),
+                                   options.weights,
+                                   options.average,
+                                   options.ignored,
+                                   options.smoothing};
+  return backendOf(scores).softmaxLoss(problem) ? problem.loss : Tensor();
 }
 
 Tensor gradientInSteps(const Tensor& gradient, const Tensor& scores, const Tensor& labels,

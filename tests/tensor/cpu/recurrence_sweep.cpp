@@ -1,4 +1,5 @@
 // Whole sequences of the gated recurrences, forward and back: unroll.cpp.
+#include "../../../cuda/src/kernels/tuning.h"
 #include "core/thread_pool.h"
 #include "cpu/tuning.h"
 #include "cpu/unroll.h"
@@ -148,6 +149,19 @@ SWEEP(recurrenceThreads) {
   const auto largestShared = static_cast<int64_t>(std::sqrt(weights / (kind == Recurrence::LSTM ? 4 : 3)));
   const int64_t batch = trial.size("batch", around({2 * kFewestSamplesInPart}, {1}));
   checkRecurrence(trial, kind, kFewestStepsToPack, batch, trial.size("size", around({largestShared})));
+}
+
+/// Sizes at which a row gets padding, the depth gets all its slices, and the threads run out; and, in Float32 or in
+/// Float64, those at which the weights no longer fit in the shared memory of the largest GPUs.
+SWEEP(gpuRecurrence) {
+  const Recurrence kind = eachRecurrence(trial);
+  const int64_t pack = trial.elementsIn(gpu::kPackBytes);
+  const double weights = static_cast<double>(trial.elementsIn(220 << 10));
+  const auto largest = static_cast<int64_t>(std::sqrt(weights / (kind == Recurrence::LSTM ? 4 : 3)));
+  const int64_t allThreads = gpu::kMostStepThreads / gpu::kMostStepSlices * pack / 3;
+  const int64_t size =
+      trial.size("size", around({pack, 2 * gpu::kMostStepSlices, allThreads, largest}, {1, largest + 4}));
+  checkRecurrence(trial, kind, trial.pick("steps", {2, 3}), trial.pick("batch", {1, 2}), size);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 // Runs the sweeps. With WICK_TEST_SWEEPS=full each takes every combination of its sizes, and otherwise a sample of the
-// small ones, which an unoptimised build or the fake GPU can afford.
+// small ones, which an unoptimised build or the fake GPU can afford. One whose name starts with "gpu" has the sizes of
+// the GPU's kernels in blocks, and runs only there, with the switch on.
+#include "support/experimental_gpu.h"
 #include "support/support.h"
 #include "support/sweep.h"
 
@@ -86,7 +88,10 @@ TEST_CASE("tuned kernels match plain loops at the edges of their blocks") {
   const char* setting = std::getenv("WICK_TEST_SWEEPS");
   const bool full = setting != nullptr && std::string(setting) == "full";
   for (const sweep::Sweep& sweep : sweep::sweeps()) {
+    const bool forGpu = sweep.name.starts_with("gpu");
+    if (forGpu && device().isCpu()) continue;
     SUBCASE(sweep.name.c_str()) {
+      const ExperimentalGpu paths(forGpu || experimentalGpuPaths());
       SampledChoices sampled;
       for (const int64_t target : sweep::vectorTargets()) {
         sweep::withVectorTarget(target, [&] {

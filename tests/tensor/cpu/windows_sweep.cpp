@@ -1,5 +1,6 @@
 // The sliding windows: convolution by each method, locally connected layers and pooling. A transposed convolution is
 // the same three kernels with the passes exchanged.
+#include "../../../cuda/src/kernels/tuning.h"
 #include "core/convolution_problem.h"
 #include "core/thread_pool.h"
 #include "cpu/tiled_product.h"
@@ -346,6 +347,27 @@ SWEEP(locallyConnectedThreads) {
   const int64_t work = std::max(f.batch, kSamplesToHideWeights) * 9 * f.in * f.out;
   f.slide.add(ceilDiv(threads * grainFor(work, kMultiplyAddsPerPart), 5), 3, 1, trial.pick("padding", {0, 1}));
   f.slide.add(5, 3, trial.pick("stride", {1, 2}), 1);
+  checkFiltering(trial, f);
+}
+
+/// The planes and the batch are a tile's rows, its columns or its depth, depending on the pass.
+SWEEP(gpuLocallyConnectedTiles) {
+  const Sizes planes = around({gpu::kProductSide, gpu::kProductStep, gpu::kMostTileRows}, {1});
+  const int64_t many = trial.size("planes", planes);
+  const int64_t batch = trial.size("batch", around({gpu::kProductSide, gpu::kProductStep, gpu::kMostTileColumns}, {1}));
+  const bool inward = trial.each("the planes are the input's", {0, 1}) == 1;
+  Filtering f{{}, batch, inward ? many : 2, inward ? 3 : many, 1, true};
+  for (int d = 0; d < 2; ++d) f.slide.addAny(trial, trial.pick("places", {1, 2}));
+  checkFiltering(trial, f, 2e6);
+}
+
+/// A depth of several chunks, and one that blocks share, in each pass.
+SWEEP(gpuLocallyConnectedDepth) {
+  const int64_t depth = trial.size("depth", around({gpu::kProductChunk, 2 * gpu::kLeastDepthOfSlice}));
+  const int64_t pass = trial.each("pass", {0, 1, 2});
+  Filtering f{{}, pass == 2 ? depth : 2, pass == 0 ? depth : 1, pass == 1 ? depth : 2, 1, true};
+  f.slide.add(1, 1, 1, 0);
+  f.slide.add(2, 1, 2, 0);
   checkFiltering(trial, f);
 }
 
