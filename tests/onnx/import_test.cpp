@@ -27,11 +27,12 @@ void checkAgainst(Module& net, const TensorMap& expected, bool hasAllNames) {
   const Value gradInput = net.backward(given, expected.at("gradOutput").to(dtype).to(device()));
   if (!input.isTable() && isFloating(input.tensor().dtype())) CHECK_CLOSE(gradInput, expected.at("gradInput"), 1e-4, 1);
   const TensorMap gradients = net.gradDict();
-  for (const auto& [key, gradient] : expected) {
+  for (const auto& entry : expected) {
+    const std::string& key = entry.first;
     if (!hasAllNames || !key.starts_with("grad.")) continue;
     INFO(key);
     REQUIRE(gradients.contains(key.substr(5)));
-    CHECK_CLOSE(gradients.at(key.substr(5)), gradient, 1e-4, 1);
+    CHECK_CLOSE(gradients.at(key.substr(5)), entry.second, 1e-4, 1);
   }
 }
 
@@ -109,8 +110,8 @@ TEST_CASE("an imported network takes a new head, and trains its weights and runn
     adam.step();
   }
   CHECK(loss < 0.05);
-  for (const auto& [path, tensor] : net->stateDict())
-    CHECK_MESSAGE(max(abs(tensor - before.at(path))).item() > 0, path);
+  for (const auto& entry : net->stateDict())
+    CHECK_MESSAGE(max(abs(entry.second - before.at(entry.first))).item() > 0, entry.first);
 
   const TemporaryFolder folder;
   save(*net, folder / "net.safetensors");
