@@ -28,7 +28,7 @@ MAY_USE = {
     "nn/onnx/include/": [*NN, "nn/onnx/include/"],
     "nn/onnx/": [*NN, "nn/src/", "nn/onnx/", "<onnx/", "<google/protobuf/"],
     "examples/": [*PROGRAM, "examples/", "<"],
-    "bench/": [*PROGRAM, "bench/", "<"],
+    "bench/": [*PROGRAM, "bench/", "tensor/include/wick/detail/parts.h", "<"],
     "tools/": [*PROGRAM, "tools/", "<"],
     "tests/": [*LIBRARY, "tests/", "<"],
     "tests/cuda/": [*LIBRARY, "tests/", "cuda/", "tensor/", "<"],  # the fake GPU lies below the back end

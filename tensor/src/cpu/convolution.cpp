@@ -109,34 +109,36 @@ bool gathersWell(const Grouped& g, DType dtype) {
          kCostOfScattering * static_cast<double>(g.placeCount()) / filling(g.runLength(), dtype);
 }
 
-Grouped turnedAround(Grouped g) {
-  std::swap(g.inPlanes, g.outPlanes);
-  for (int d = 0; d < WindowGeometry::kRank; ++d) {
-    std::swap(g.image[d], g.places[d]);
-    g.padding[d] = (g.size[d] - 1) * g.dilation[d] - g.padding[d];
-  }
-  return {g, g.groups};
-}
-
-/// Each place adds to its patch, a run of it in each product. Patches overlap, so each thread takes whole images.
+/// Each place adds to its patch, a run of it in each product. Patches overlap, so each thread takes whole images or, if
+/// those are too few, some planes of one.
 template <class T>
 void scatterAlongPlanes(const Tensor& gradInput, const T* gradOutput, const Tensor& weight, const Grouped& g) {
-  const auto parts = static_cast<int>(std::min<int64_t>(g.threads(), g.batch));
-  const ImageRuns runs(gradInput, g, parts, ImageRuns::Layout::ChannelsLast, g.groups);
+  const int64_t imageParts = std::min<int64_t>(g.threads(), g.batch);
+  const int64_t narrowest = 2 * tileWidths(dtypeOf<T>()).vector;
+  int64_t planeParts = g.groups > 1 ? 1 : g.threads() / imageParts;
+  while (planeParts > 1 && g.in % (planeParts * narrowest) != 0) --planeParts;
+  const auto parts = static_cast<int>(imageParts * planeParts);
+  WindowGeometry share = g;
+  share.inPlanes /= planeParts;
+  const int64_t in = g.in / planeParts;
+  const int64_t tapsInRun = planeParts > 1 ? 1 : g.runLength() / g.in;
+  const ImageRuns runs(gradInput.narrow(1, 0, share.inPlanes), share, parts, ImageRuns::Layout::ChannelsLast, g.groups);
   const Tensor filters = g.split(weight).transpose(2, 3).contiguous();
-  parallelParts(parts, g.batch, [&](int part, int64_t begin, int64_t end) {
-    runs.write(part, begin, end, [&](const ImageRuns::Run& r) {
+  parallelParts(parts, parts, [&](int part, int64_t /*begin*/, int64_t /*end*/) {
+    const int64_t plane = part % planeParts * in;
+    const auto imageAt = [&](int64_t next) { return g.batch * (part / planeParts + next) / imageParts; };
+    runs.write(part, gradInput.narrow(1, plane, share.inPlanes), imageAt(0), imageAt(1), [&](const ImageRuns::Run& r) {
       for (int64_t group = 0; group < g.groups; ++group) {
-        for (int64_t element = 0; element < g.patch; element += g.runLength()) {
+        for (int64_t tap = 0; tap < g.taps(); tap += tapsInRun) {
           run(TiledProduct<T>{.rows = r.count,
-                              .columns = g.runLength(),
+                              .columns = tapsInRun * in,
                               .depth = g.out,
                               .a = gradOutput + r.first * g.outPlanes + group * g.out,
                               .aRows = g.outPlanes,
                               .aDepths = 1,
-                              .b = addressOf<T>(filters) + group * g.out * g.patch + element,
+                              .b = addressOf<T>(filters) + group * g.out * g.patch + tap * g.in + plane,
                               .bDepths = g.patch,
-                              .c = static_cast<T*>(r.images) + group * g.in + runs.offsets()[element],
+                              .c = static_cast<T*>(r.images) + group * g.in + runs.offsets()[tap * in],
                               .cRows = r.places,
                               .accumulate = true});
         }
@@ -156,7 +158,7 @@ void scatterAlongPlaces(const Tensor& gradInput, const T* gradOutput, const Tens
   const Scratch<T> buffers(parts * g.patch * kStride);
   parallelParts(parts, g.batch, [&](int part, int64_t begin, int64_t end) {
     T* rows = &buffers[part * g.patch * kStride];
-    runs.write(part, begin, end, [&](const ImageRuns::Run& r) {
+    runs.write(part, gradInput, begin, end, [&](const ImageRuns::Run& r) {
       run(TiledProduct<T>{.rows = g.patch,
                           .columns = r.count,
                           .depth = g.out,
@@ -186,7 +188,8 @@ void directBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const
   const bool fewPlanes = g.inPlanes <= kMostPlanesAlongPlaces && g.groups == 1 && g.patch <= kDepthBlock &&
                          filling(g.runLength(), dtype) < 0.75 && g.placeCount() >= tileWidths(dtype).vector;
   if (!fewPlanes && gathersWell(g, dtype))
-    return correlate(gradInput, gradOutput, g.split(weight).permute({0, 3, 1, 2}), {}, turnedAround(g), true);
+    return correlate(gradInput, gradOutput, g.split(weight).permute({0, 3, 1, 2}), {}, {turnedAround(g), g.groups},
+                     true);
   withFloatType(dtype, [&]<class T>(T) {
     (fewPlanes ? scatterAlongPlaces<T> : scatterAlongPlanes<T>)(gradInput, addressOf<T>(gradOutput), weight, g);
   });

@@ -54,6 +54,8 @@ class CpuBackend final : public PortableBackend<CpuBackend> {
   bool normalizeRows(const Tensor& y, const RowNormalization& rows, const Tensor& bias) override;
   bool normalizeRowsBackward(const Tensor& dx, const Tensor& sums, const Tensor& dy,
                              const RowNormalization& rows) override;
+  bool multiplyBackward(const Tensor& gradInput, const Tensor& gradWeight, const Tensor& input,
+                        const Tensor& gradOutput, const Tensor& weight, double scale) override;
   bool convolve(const ConvolutionProblem& problem) override;
   bool depthwise(WindowPass pass, const Tensor& images, const Tensor& filters, const Tensor& results,
                  const WindowGeometry& geometry) override;

@@ -47,12 +47,13 @@ class ImageRuns {
     }
   }
 
-  /// Makes the images [begin, end) the sum of what `body(run)` adds to their patches.
+  /// Makes the images [begin, end) the sum of what `body(run)` adds to their patches. `images` has the sizes and
+  /// strides of the constructor's.
   template <class Body>
-  void write(int part, int64_t begin, int64_t end, const Body& body) const {
+  void write(int part, const Tensor& images, int64_t begin, int64_t end, const Body& body) const {
     for (int64_t sample = begin; sample < end; sample += atOnce_) {
       const int64_t count = std::min(atOnce_, end - sample);
-      const Tensor own = images_.narrow(0, sample, count);
+      const Tensor own = images.narrow(0, sample, count);
       const Tensor sums = buffers_.defined() ? buffers_.narrow(0, part * atOnce_, count) : own;
       walk(sums.zero(), sample, sample * g_.placeCount(), (sample + count) * g_.placeCount(), kPlacesPerRun, body);
       if (buffers_.defined()) own.copy(interiorOf(sums, g_));

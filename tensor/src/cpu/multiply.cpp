@@ -1,6 +1,8 @@
 // Shares matrix products out among the threads, and chooses between OpenBLAS and the tiled product.
+#include "core/allocator.h"
 #include "cpu/blas.h"
 #include "cpu/cpu_backend.h"
+#include "cpu/map.h"
 #include "cpu/tiled_product.h"
 #include "cpu/tuning.h"
 
@@ -84,6 +86,47 @@ void multiplyPiece(const MatrixProduct& p, int64_t step, Range rows, Range colum
   }
 }
 
+/// For a small result of a long sum, such as a weight's gradient over a tall batch. No operand is read twice.
+template <class T>
+void multiplyByDepths(const MatrixProduct& p, int parts) {
+  const int64_t size = p.rows * p.columns;
+  const int64_t room = roundUp(size, kElementsAtSeam);
+  const Scratch<T> sums((parts - 1) * room);
+  T* c = addressOf<T>(*p.c);
+  parallelParts(parts, p.depth, [&](int part, int64_t begin, int64_t end) {
+    const bool first = part == 0;
+    run(TiledProduct<T>{.rows = p.rows,
+                        .columns = p.columns,
+                        .depth = end - begin,
+                        .a = addressOf<T>(*p.a) + begin * p.aStrides.column,
+                        .aRows = p.aStrides.row,
+                        .aDepths = p.aStrides.column,
+                        .b = addressOf<T>(*p.b) + begin * p.bStrides.row,
+                        .bDepths = p.bStrides.row,
+                        .bColumnStride = p.bStrides.column,
+                        .c = first ? c : &sums[(part - 1) * room],
+                        .cRows = first ? p.cStrides.row : p.columns,
+                        .accumulate = first && p.accumulate,
+                        .scale = static_cast<T>(p.scale),
+                        .bias = first && p.bias != nullptr ? addressOf<T>(*p.bias) : nullptr});
+  });
+  const int64_t strides[] = {p.cStrides.row, p.cStrides.row, p.columns};
+  parallelFor(p.rows, grainFor(parts * p.columns), [&](int64_t begin, int64_t end) {
+    T* to = c + begin * p.cStrides.row;
+    for (int part = 1; part < parts; ++part) {
+      run(MapJob{Formula::AddScaled,
+                 dtypeOf<T>(),
+                 3,
+                 end - begin,
+                 p.columns,
+                 {to, to, &sums[(part - 1) * room + begin * p.columns]},
+                 strides,
+                 kUnitStrides.data()},
+          {1});
+    }
+  });
+}
+
 template <class T>
 void multiplyInParts(const MatrixProduct& p) {
   // With few rows, reading b is what takes the time.
@@ -99,6 +142,9 @@ void multiplyInParts(const MatrixProduct& p) {
     });
     return;
   }
+  if (p.batch.count * p.summed.count == 1 && !suitsBlas(p) && p.depth >= parts * kShortestDepthInPart &&
+      p.depth >= kDepthOverSideToShare * std::max(p.rows, p.columns))
+    return multiplyByDepths<T>(p, parts);
   // Each thread reads all of the operand that is not cut, so cut the larger one.
   const bool byColumns = p.columns > p.rows && p.columns >= parts * kTileColumnMultiple / 2;
   const int64_t side = byColumns ? p.columns : p.rows;

@@ -16,6 +16,15 @@ Tensor paddedZeros(const Tensor& images, const WindowGeometry& geometry, const S
 
 }  // namespace
 
+WindowGeometry turnedAround(WindowGeometry g) {
+  std::swap(g.inPlanes, g.outPlanes);
+  for (int d = 0; d < WindowGeometry::kRank; ++d) {
+    std::swap(g.image[d], g.places[d]);
+    g.padding[d] = (g.size[d] - 1) * g.dilation[d] - g.padding[d];
+  }
+  return g;
+}
+
 Shape paddedSizes(const Shape& sizes, const WindowGeometry& geometry) {
   Shape result = sizes;
   for (int64_t d = 2; d < sizes.rank(); ++d) result[d] += 2 * paddingOf(geometry, d);

@@ -7,6 +7,9 @@
 
 namespace wick {
 
+/// For a window without strides: that of the convolution which gives the gradient of its images.
+WindowGeometry turnedAround(WindowGeometry geometry);
+
 /// The shape of `images` with the window's padding around it.
 Shape paddedSizes(const Shape& sizes, const WindowGeometry& geometry);
 /// The part of a padded tensor that is not padding.

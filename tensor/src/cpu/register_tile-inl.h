@@ -52,6 +52,22 @@ struct Prefetcher {
   size_t forRow = 0;  ///< elements for each row of a tile
 };
 
+/// Likewise for the next panel of b, which lies in pieces.
+template <class T>
+struct PiecePrefetcher {
+  void fetchForTile() {
+    for (const int64_t end = std::max<int64_t>(left - forTile, 0); left > end; --left, piece += stride) {
+      for (int64_t i = 0; i < length; i += kCacheLine / sizeof(T)) __builtin_prefetch(piece + i, 0, 2);
+    }
+  }
+
+  const T* piece = nullptr;
+  int64_t length = 0;
+  int64_t stride = 0;
+  int64_t left = 0;
+  int64_t forTile = 0;
+};
+
 /// Some rows of a, times a panel of b whose rows are whole vectors.
 template <class T>
 struct Panel {
@@ -69,6 +85,7 @@ struct Panel {
   T scale;
   const T* bias;
   Prefetcher<T> prefetcher;
+  PiecePrefetcher<T> nextPanel;
   Walk walk;
 };
 
@@ -117,6 +134,7 @@ HWY_NOINLINE void walkTiles(Panel<T>& panel, int64_t firstRow, int64_t endRow) {
   using V = Vector<T>;
   for (; firstRow < endRow; firstRow += Rows) {
     if (panel.prefetcher.forRow > 0) panel.prefetcher.fetchFor(Rows);
+    if (panel.nextPanel.left > 0) panel.nextPanel.fetchForTile();
     // The tile's own lines of c arrive while it computes.
     WICK_UNROLL for (int i = 0; i < Rows; ++i) {
       WICK_UNROLL for (int64_t j = 0; j < Vectors * kLanes<T>; j += kCacheLine / sizeof(T))

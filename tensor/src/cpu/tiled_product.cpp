@@ -109,6 +109,23 @@ struct ProductBlock {
   T* c;
 };
 
+/// The panel that follows the one at `column`, if b is too large for L2.
+template <class T>
+PiecePrefetcher<T> panelAfter(const ProductBlock<T>& block, const Panel<T>& panel, int64_t column) {
+  const TiledProduct<T>& p = block.product;
+  if (p.packed || p.bDepths.table != nullptr || p.depth * p.columns * int64_t{sizeof(T)} < kFewestBytesToFetchPanels)
+    return {};
+  const bool wraps = column + kWidth<T> >= p.columns;
+  const int64_t next = wraps ? 0 : column + kWidth<T>;
+  const int64_t k = block.firstDepth + (wraps ? panel.depth : 0);
+  const int64_t columns = std::min(kWidth<T>, p.columns - next);
+  const int64_t depth = std::min(panel.depth, p.depth - k);
+  const T* first = block.b + k * p.bDepths.stride + next * p.bColumnStride;
+  const int64_t tiles = std::max<int64_t>(panel.rows / kWideTileRows, 1);
+  if (p.bColumnStride == 1) return {first, columns, p.bDepths.stride, depth, ceilDiv(depth, tiles)};
+  return {first, depth, p.bColumnStride, columns, ceilDiv(columns, tiles)};
+}
+
 /// One panel of b stays in L1 while all rows pass.
 template <class T>
 HWY_INLINE void multiplyPanelByPanel(const ProductBlock<T>& block, Panel<T>& panel, T* packed) {
@@ -125,6 +142,7 @@ HWY_INLINE void multiplyPanelByPanel(const ProductBlock<T>& block, Panel<T>& pan
       pack(product, panel, packed, width);
       usePacked(panel, packed);
     }
+    panel.nextPanel = panelAfter(block, panel, column);
     const bool dense = product.packed || copies || !gaps;
     panel.walk = dense && product.aDepths.stride == 1 ? Walk::AlongRows : Walk::ByTables;
     multiplyPanel<kMostVectors>(panel);
@@ -218,8 +236,9 @@ void multiplyByPanels(const TiledProduct<T>& product) {
   if (told)
     panel.prefetcher = {product.upcoming[0], product.upcoming[1],
                         product.rows * depthBlocks * panels * product.repeats.count};
-  for (int64_t row = 0; row < product.rows; row += kRowBlock) {
-    panel.rows = std::min(kRowBlock, product.rows - row);
+  const int64_t rowBlock = roundUp(ceilDiv(product.rows, ceilDiv(product.rows, kRowBlock)), kStripRows);
+  for (int64_t row = 0; row < product.rows; row += rowBlock) {
+    panel.rows = std::min(rowBlock, product.rows - row);
     panel.aRows = tableOf(product.aRows, row, panel.rows, aRows);
     panel.cRows = tableOf(product.cRows, row, panel.rows, cRows);
     for (int64_t k = 0; k < product.depth; k += depthBlock) {

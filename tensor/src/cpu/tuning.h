@@ -20,14 +20,16 @@ constexpr int kWideTileRows = 6;
 constexpr int kNarrowTileRows = 8;
 /// The rows of a strip: whole vectors, and whole tiles.
 constexpr int64_t kStripRows = 24;
-/// A panel of b, kDepthBlock by one tile's width, is 64 KiB at most; a block of a is 384 KiB in Float32. Both stay in
+/// A panel of b, kDepthBlock by one tile's width, is 64 KiB at most; a block of a is 528 KiB in Float32. Both stay in
 /// L2.
 constexpr int64_t kDepthBlock = 256;
-constexpr int64_t kRowBlock = 384;
+constexpr int64_t kRowBlock = 528;
 /// A group of panels takes a quarter of the smaller L2 that goes with 16 registers.
 constexpr int64_t kPanelGroupBytes = 128 << 10;
 /// Copying a panel together pays when this many rows read it.
 constexpr int64_t kRowsWorthPacking = 48;
+/// A b of this size is unlikely to be in L2, so each of its panels is fetched during the one before.
+constexpr int64_t kFewestBytesToFetchPanels = 384 << 10;
 /// An operand with a side this long is unlikely to be in L2.
 constexpr int64_t kLongSide = 2048;
 /// Up to this many rows, dot products beat transposing b. Over a depth of enough vectors, they do for more rows.
@@ -40,6 +42,10 @@ constexpr int kDotRowsAtOnce = 4;
 constexpr int kDotsAtOnce = 8;
 /// Longer sums would drift.
 constexpr int64_t kVectorsPerDotBlock = 256;
+/// Threads share the depth, each with a result of its own, if it is this many times the longer side and gives each
+/// that much.
+constexpr int64_t kDepthOverSideToShare = 8;
+constexpr int64_t kShortestDepthInPart = 128;
 /// OpenBLAS packs both operands, which pays only when every side is long.
 constexpr int64_t kShortestBlasSide = 384;
 /// The next matrix of a batch is fetched ahead if it is at most this large, and its tensor at least that large.
@@ -89,6 +95,8 @@ constexpr int64_t kSumStripColumns = 1024;
 constexpr int64_t kSumRowsAtOnce = 8;
 /// Columns that lie within this many bytes are summed in one go.
 constexpr int64_t kSumBytesInL1 = 16 << 10;
+/// CMul's two gradients take one pass over rows of at least this length.
+constexpr int64_t kFewestColumnsToFuse = 32;
 /// Beyond it a row of a softmax or a normalisation leaves the cache, and a plain sum starts to drift.
 constexpr int64_t kLongestFusedRow = 16384;
 /// Softmax gives each row of at most this length one lane.

@@ -5,6 +5,7 @@
 #include "core/layout.h"
 #include "core/thread_pool.h"
 #include "cpu/partial_sums.h"
+#include "cpu/patches.h"
 #include "cpu/winograd_filters.h"
 #include "cpu/winograd_tiling.h"
 
@@ -24,8 +25,9 @@ void forFilterBlocks(const FilterBlocks<T>& blocks, int parts, int64_t room, con
 
 /// (kPoints, the packed panels of one point), or undefined if a weight is not finite.
 template <class T>
-Tensor filterPoints(const WinogradTiling& tiling, const Tensor& weight, bool forward) {
-  const FilterBlocks<T> blocks(weight, forward, 1, tiling.parts());
+Tensor filterPoints(const WinogradTiling& tiling, const Tensor& weight, WinogradPass pass) {
+  const bool forward = pass == WinogradPass::Forward;
+  const FilterBlocks<T> blocks(weight, pass, 1, tiling.parts());
   const int64_t depth = weight.size(forward ? 1 : 0);
   const Tensor points =
       empty({kPoints, tiling.pointStride(depth * tiling.whole(weight.size(forward ? 0 : 1)))}, dtypeOf<T>());
@@ -69,16 +71,17 @@ void clearImagesStartedBy(const WinogradTiles<T>& t, int64_t unit) {
 /// As `throughTiles`, but each block of the filters is used once, straight after its transform.
 template <class T>
 bool throughFilters(const WinogradTiling& tiling, const Tensor& to, const Tensor& from, const Tensor& weight,
-                    const Tensor& bias, bool forward) {
+                    const Tensor& bias, WinogradPass pass) {
+  const bool fromWindows = pass != WinogradPass::Back;
   const Scratch<T> points(tiling.roomFor(from) + tiling.roomFor(to));
-  const auto a = tiling.tiles(forward ? TileKind::Windows : TileKind::Results, from, points.data());
-  auto c = tiling.tiles(forward ? TileKind::Results : TileKind::Windows, to, a.points + tiling.roomFor(from));
+  const auto a = tiling.tiles(fromWindows ? TileKind::Windows : TileKind::Results, from, points.data());
+  auto c = tiling.tiles(fromWindows ? TileKind::Results : TileKind::Windows, to, a.points + tiling.roomFor(from));
   c.bias = addressOf<T>(bias);
   if (!allToPoints(tiling, a)) return false;
 
   const int panelParts = tiling.panelParts();
   const int tileParts = tiling.tileParts();
-  const FilterBlocks<T> blocks(weight, forward, panelParts);
+  const FilterBlocks<T> blocks(weight, pass, panelParts);
   const int64_t stride = tiling.pointStride(blocks.elementsInBlock());
   const int64_t room = kPoints * stride + blocks.stagingRoom();
   const Scratch<T> buffers(panelParts * tileParts * room);
@@ -108,8 +111,8 @@ bool throughFilters(const WinogradTiling& tiling, const Tensor& to, const Tensor
     }
   });
   if (!finite) return false;
-  forShares(tiling, c, forward ? 1 : tiling.perImage(), [&](const WinogradTiles<T>& share) {
-    if (!forward) clearImagesStartedBy(share, tiling.perImage());
+  forShares(tiling, c, fromWindows ? 1 : tiling.perImage(), [&](const WinogradTiles<T>& share) {
+    if (!fromWindows) clearImagesStartedBy(share, tiling.perImage());
     fromPoints(share);
   });
   return true;
@@ -118,19 +121,20 @@ bool throughFilters(const WinogradTiling& tiling, const Tensor& to, const Tensor
 /// From windows to results, or else back. Windows overlap, so on the way back each thread takes whole images.
 template <class T>
 bool throughTiles(const WinogradTiling& tiling, const Tensor& to, const Tensor& from, const Tensor& weight,
-                  const Tensor& bias, bool forward) {
-  const int parts = forward ? tiling.parts() : static_cast<int>(std::min<int64_t>(tiling.parts(), to.size(0)));
+                  const Tensor& bias, WinogradPass pass) {
+  const bool fromWindows = pass != WinogradPass::Back;
+  const int parts = fromWindows ? tiling.parts() : static_cast<int>(std::min<int64_t>(tiling.parts(), to.size(0)));
   // The direct method shares an image among threads, which is faster than leaving most of them idle.
   if (2 * parts < tiling.parts()) return false;
-  const Tensor weights = filterPoints<T>(tiling, weight, forward);
+  const Tensor weights = filterPoints<T>(tiling, weight, pass);
   if (!weights.defined()) return false;
   const int64_t room = tiling.roomFor(from) + tiling.roomFor(to);
   const Scratch<T> buffers(parts * room);
-  const int64_t unit = forward ? 1 : tiling.perImage();
+  const int64_t unit = fromWindows ? 1 : tiling.perImage();
   std::atomic<bool> finite = true;
   parallelParts(parts, tiling.count() / unit, [&](int part, int64_t begin, int64_t end) {
-    auto a = tiling.tiles(forward ? TileKind::Windows : TileKind::Results, from, &buffers[part * room]);
-    auto c = tiling.tiles(forward ? TileKind::Results : TileKind::Windows, to, a.points + tiling.roomFor(from));
+    auto a = tiling.tiles(fromWindows ? TileKind::Windows : TileKind::Results, from, &buffers[part * room]);
+    auto c = tiling.tiles(fromWindows ? TileKind::Results : TileKind::Windows, to, a.points + tiling.roomFor(from));
     c.bias = addressOf<T>(bias);
     const bool done = tiling.forGroups(begin * unit, end * unit, a, c, [&] {
       if (!toPoints(a)) return false;
@@ -147,7 +151,7 @@ bool throughTiles(const WinogradTiling& tiling, const Tensor& to, const Tensor& 
                           .packed = true,
                           .repeats = {kPoints, a.pointStride, weights.stride(0), c.pointStride},
                           .upcoming = {tiling.rowsOf(c, 0), tiling.rowsOf(a)}});
-      if (!forward) clearImagesStartedBy(c, unit);
+      if (!fromWindows) clearImagesStartedBy(c, unit);
       fromPoints(c);
       return true;
     });
@@ -164,7 +168,7 @@ bool gradientByFilters(const WinogradTiling& tiling, const Tensor& gradWeight, c
   const auto x = tiling.tiles(TileKind::Windows, input, points.data());
   const auto dy = tiling.tiles(TileKind::Results, gradOutput, x.points + tiling.roomFor(input));
   if (!allToPoints(tiling, x) || !allToPoints(tiling, dy)) return false;
-  const FilterBlocks<T> blocks(gradWeight, true, 1, numThreads());
+  const FilterBlocks<T> blocks(gradWeight, WinogradPass::Forward, 1, numThreads());
   const int64_t stride = tiling.pointStride(blocks.elementsInBlock());
   const int64_t room = kPoints * stride + blocks.stagingRoom();
   forFilterBlocks(blocks, partsFor(blocks.count(), 1), room, [&](const auto& b, T* sums) {
@@ -222,11 +226,18 @@ bool gradientByTiles(const WinogradTiling& tiling, const Tensor& gradWeight, con
   });
   if (!finite) return false;
   addUpParts(sums.data(), parts, kPoints, rows * columns, stride);
-  const FilterBlocks<T> blocks(gradWeight, true, 1, parts);
+  const FilterBlocks<T> blocks(gradWeight, WinogradPass::Forward, 1, parts);
   forFilterBlocks(blocks, partsFor(blocks.count(), 1), blocks.stagingRoom(), [&](const auto& b, T* staged) {
     blocks.addFromPoints(b, &sums[b.first * columns + b.column], stride, columns, staged);
   });
   return true;
+}
+
+bool applyFilters(const WinogradTiling& tiling, const Tensor& to, const Tensor& from, const Tensor& weight,
+                  const Tensor& bias, WinogradPass pass) {
+  return withFloatType(to.dtype(), [&]<class T>(T) {
+    return (tiling.goesByFilters() ? throughFilters<T> : throughTiles<T>)(tiling, to, from, weight, bias, pass);
+  });
 }
 
 }  // namespace
@@ -240,20 +251,21 @@ WinogradWay winogradWay(const Shape& inputSizes, int64_t outPlanes, const kernel
 bool winogradForward(const Tensor& output, const Tensor& input, const Tensor& weight, const Tensor& bias,
                      const WindowGeometry& geometry) {
   const WinogradTiling tiling(geometry, output.dtype());
-  return tiling.pays() && withFloatType(output.dtype(), [&]<class T>(T) {
-           return (tiling.goesByFilters() ? throughFilters<T> : throughTiles<T>)(tiling, output,
-                                                                                 inOrder(input, channelsLastOrder(4)),
-                                                                                 weight, bias, true);
-         });
+  return tiling.pays() &&
+         applyFilters(tiling, output, inOrder(input, channelsLastOrder(4)), weight, bias, WinogradPass::Forward);
 }
 
 bool winogradBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const Tensor& weight,
                           const WindowGeometry& geometry) {
   const WinogradTiling tiling(geometry, gradInput.dtype());
-  return tiling.pays() && withFloatType(gradInput.dtype(), [&]<class T>(T) {
-           return (tiling.goesByFilters() ? throughFilters<T> : throughTiles<T>)(tiling, gradInput, gradOutput, weight,
-                                                                                 {}, false);
-         });
+  if (!tiling.pays()) return false;
+  // Results do not overlap, so they need no clearing, and threads can share an image. That must take no more tiles.
+  if (std::max(geometry.padding[1], geometry.padding[2]) < geometry.size[2]) {
+    const WindowGeometry turned = turnedAround(geometry);
+    if (const WinogradTiling mirrored(turned, gradInput.dtype()); mirrored.count() <= tiling.count())
+      return applyFilters(mirrored, gradInput, gradOutput, weight, {}, WinogradPass::Mirrored);
+  }
+  return applyFilters(tiling, gradInput, gradOutput, weight, {}, WinogradPass::Back);
 }
 
 bool winogradBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,

@@ -11,6 +11,12 @@
 
 namespace wick {
 
+enum class WinogradPass {
+  Forward,
+  Back,      ///< from results to windows, which overlap
+  Mirrored,  ///< the way back as a convolution with mirrored filters, from windows to results
+};
+
 /// Cuts the filters, seen as the b of a product, into blocks of one panel by some of the depth. On the way forward the
 /// depth runs over the input planes, and on the way back over the output planes.
 template <class T>
@@ -25,14 +31,15 @@ class FilterBlocks {
   };
 
   /// Panels get narrower, and blocks shallower, if that gives more nearly as many as are wanted.
-  FilterBlocks(const Tensor& weight, bool forward, int panelsWanted = 1, int blocksWanted = 1)
+  FilterBlocks(const Tensor& weight, WinogradPass pass, int panelsWanted = 1, int blocksWanted = 1)
       : weight_(addressOf<T>(weight)),
         side_(weight.size(2)),
         taps_(side_ * side_),
         filterSize_(weight.size(1) * taps_),
-        forward_(forward),
-        depth_(weight.size(forward ? 1 : 0)),
-        columns_(weight.size(forward ? 0 : 1)),
+        forward_(pass == WinogradPass::Forward),
+        mirrored_(pass == WinogradPass::Mirrored),
+        depth_(weight.size(forward_ ? 1 : 0)),
+        columns_(weight.size(forward_ ? 0 : 1)),
         lanes_(tileWidths(dtypeOf<T>()).vector),
         width_(tileWidths(dtypeOf<T>()).tile) {
     if (panels() < panelsWanted) width_ = 2 * lanes_;
@@ -64,8 +71,9 @@ class FilterBlocks {
         transpose(Transposition<T>{b.columns, count * taps_, at(b.column, b.first + k), filterSize_, staged, b.width});
       }
       for (int64_t i = 0; !forward_ && i < count; ++i) {
-        transpose(Transposition<T>{b.columns, taps_, at(b.first + k + i, b.column), taps_, staged + i * taps_ * b.width,
-                                   b.width});
+        T* firstTap = staged + (mirrored_ ? (i + 1) * taps_ - 1 : i * taps_) * b.width;
+        transpose(Transposition<T>{b.columns, taps_, at(b.first + k + i, b.column), taps_, firstTap,
+                                   mirrored_ ? -b.width : b.width});
       }
       for (int64_t i = 0; i < count; ++i) {
         fetchShare(b, b.first + k + count, i);
@@ -121,6 +129,7 @@ class FilterBlocks {
   int64_t taps_;
   int64_t filterSize_;
   bool forward_;
+  bool mirrored_;
   int64_t depth_;
   int64_t columns_;
   int64_t lanes_;

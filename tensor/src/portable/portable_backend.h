@@ -100,11 +100,14 @@ class PortableBackend : public Backend {
     });
   }
 
+  /// Of looking a row's label up, in elements of light work.
+  static constexpr int64_t kCostOfLabel = 16;
+
   void classLossTerms(const Tensor& terms, const Tensor& logProbabilities, const Tensor& labels, int64_t ignored,
                       const Tensor& weights) override {
     withFloatType(terms.dtype(), [&]<class T>(T) {
       const portable::Labels<T> rows{data<int64_t>(labels), data<T>(weights), logProbabilities.size(-1), ignored};
-      self().launch(labels.nElement(), 1,
+      self().launch(labels.nElement(), kCostOfLabel,
                     portable::ClassLossTerms<T>{data<T>(terms), data<T>(logProbabilities), rows, labels.nElement()});
     });
   }
@@ -114,7 +117,7 @@ class PortableBackend : public Backend {
     const int64_t run = Derived::kManyThreads ? 1 : to.size(-1);
     withFloatType(to.dtype(), [&]<class T>(T) {
       const portable::Labels<T> rows{data<int64_t>(labels), data<T>(weights), to.size(-1), ignored};
-      self().launch(to.nElement() / run, run,
+      self().launch(to.nElement() / run, run + kCostOfLabel,
                     portable::ClassLossGradient<T>{data<T>(to), data<T>(probabilities), rows, data<T>(total), run});
     });
   }

@@ -130,8 +130,35 @@ SWEEP(productThreads) {
   const int64_t unit = wide ? kTileColumnMultiple : kTileRowMultiple;
   const int64_t side = trial.size("long side", around({threads * unit / 2, threads * unit, 8 * threads * unit}));
   const int64_t other = trial.size("other side", {3, 17});
+  // A batch keeps the threads from sharing the depth instead.
   const int64_t depth = ceilDiv(threads * kMultiplyAddsPerPart, side * other);
-  checkProduct(trial, {wide ? other : side, wide ? side : other, depth});
+  const int64_t batch = depth >= kDepthOverSideToShare * side ? threads + 1 : 1;
+  checkProduct(trial, {.rows = wide ? other : side,
+                       .columns = wide ? side : other,
+                       .depth = ceilDiv(depth, batch),
+                       .aBatch = batch,
+                       .bBatch = batch,
+                       .cBatch = batch});
+}
+
+/// Just deep enough for the threads to share the depth.
+SWEEP(productDepths) {
+  const int64_t threads = trial.each("threads", {2, 3, 7});
+  setNumThreads(static_cast<int>(threads));
+  const int64_t rows = trial.size("rows", {3, 47, 65});
+  const int64_t columns = trial.size("columns", {1, 46, 64});
+  const int64_t enough = ceilDiv(threads * kMultiplyAddsPerPart, std::max<int64_t>(rows, 4) * columns);
+  const int64_t edge =
+      std::max({enough, threads * kShortestDepthInPart, kDepthOverSideToShare * std::max(rows, columns)});
+  checkProduct(trial, {rows, columns, trial.size("depth", around({edge}))}, 5e6);
+}
+
+/// A b that is large enough for its panels to be fetched ahead, which must stop at its end.
+SWEEP(productLargePanels) {
+  const int64_t columns = trial.size("columns", {trial.tile() + 1, 4 * trial.tile()});
+  checkProduct(trial, {trial.size("rows", {kMostDeepDotRows + 1}), columns,
+                       trial.size("depth", around({ceilDiv(trial.elementsIn(kFewestBytesToFetchPanels), columns)})),
+                       Layout::RowMajor, eachLayout(trial, "b", {Layout::RowMajor, Layout::ColumnMajor})});
 }
 
 /// Batches that are broadcast, summed, folded into a side, shared among threads and fetched ahead.

@@ -3,6 +3,7 @@
 #include "cpu/tuning.h"
 #include "support/sweep.h"
 
+#include <wick/detail/gradients.h>
 #include <wick/kernels.h>
 
 #include <cmath>
@@ -81,6 +82,28 @@ SWEEP(sumsThreads) {
   const int64_t outer = trial.size("outer", around({kItemsToBalance * threads}, {1}));
   const int64_t length = trial.size("length", around({kItemsToBalance * threads}, {ceilDiv(elements, outer)}));
   checkSums(trial, {outer, length, ceilDiv(elements, outer * length)});
+}
+
+/// CMul's backward pass, shared among threads by rows and by columns.
+SWEEP(scaledRowsBackward) {
+  setNumThreads(static_cast<int>(trial.each("threads", {1, 2, 3})));
+  const int64_t rows = trial.size("rows", around({kSumRowsAtOnce / 4, kTermsPerBlock}, {2 * kTermsPerBlock + 1}));
+  const int64_t columns =
+      trial.size("columns", around({kFewestColumnsToFuse, kSumStripColumns, 2 * kSumStripColumns}, {3100}));
+  if (!trial.affords(kReductionCost * rows * columns, 5e6)) return;
+  const Operand x = trial.operand("x", {rows, columns}, Layout::RowMajor);
+  const Operand dy = trial.operand("gradOutput", {rows, columns}, Layout::RowMajor);
+  const Operand weight = trial.operand("weight", {columns}, Layout::RowMajor);
+  Operand dw = trial.destination("gradWeight", {columns}, Layout::RowMajor);
+  Values dx(rows * columns);
+  for (int64_t i = 0; i < rows * columns; ++i) {
+    dx[i] = dy[i] * weight[i % columns];
+    dw.values[i % columns] -= 0.5 * x[i] * dy[i];
+  }
+  const bool wanted = trial.flag("gradInput is wanted");
+  const Tensor gradInput = kernels::multiplyBackward(dw.tensor, x.tensor, dy.tensor, weight.tensor, -0.5, wanted);
+  if (wanted) trial.expect("gradInput", gradInput, dx);
+  trial.expect("gradWeight", dw.tensor, dw.values, rows);
 }
 
 SWEEP(softmaxRows) {

@@ -226,6 +226,17 @@ SWEEP(convolutionShares) {
       3e7);
 }
 
+/// Too few images for the threads on the way back, which then share the planes if those divide into whole vectors.
+SWEEP(convolutionPlaneShares) {
+  const int64_t threads = trial.each("threads", {2, 4, 6});
+  setNumThreads(static_cast<int>(threads));
+  const int64_t in = trial.size("in", around({4 * trial.lanes()}, {12 * trial.lanes()}));
+  const int64_t size = trial.pick("size", {1, 3});
+  Slide slide;
+  slide.add(ceilDiv(threads * kMultiplyAddsPerPart, in * size * 40), size, 2, trial.each("padding", {0, 1}));
+  checkFiltering(trial, {slide, trial.size("batch", {1, 2}), in, 40});
+}
+
 /// The gradient of images with few planes, in rows that end inside a run of places.
 SWEEP(convolutionFewPlanes) {
   Slide slide;
