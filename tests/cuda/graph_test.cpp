@@ -20,7 +20,7 @@ cudaError_t outcomeOfCapture(cudaStreamCaptureMode mode, const std::function<voi
   return outcome;
 }
 
-int64_t launchesOf(const std::function<void()>& action) {
+int64_t launchesDuring(const std::function<void()>& action) {
   const int64_t before = fake_gpu::counts.launches;
   action();
   return fake_gpu::counts.launches - before;
@@ -49,7 +49,7 @@ TEST_CASE("graph: it runs nothing until it is launched, and its arguments are fr
   REQUIRE(cudaGraphInstantiateWithFlags(&executable, graph, 0) == cudaSuccess);
   cudaGraphDestroy(graph);
   CHECK(total.item() == 0);
-  for (; rate < 4; ++rate) CHECK(launchesOf([&] { cudaGraphLaunch(executable, stream); }) == 1);
+  for (; rate < 4; ++rate) CHECK(launchesDuring([&] { cudaGraphLaunch(executable, stream); }) == 1);
   CHECK(total.item() == 3);
   cudaGraphExecDestroy(executable);
 }
@@ -115,10 +115,27 @@ TEST_CASE("graph: one launch zeroes all gradients, three clip them, and one upda
   adam.step();
   for (const bool on : {false, true}) {
     const ExperimentalPathsSetting setting(on);
-    CHECK(launchesOf([&] { net.zeroGradParameters(); }) == (on ? 1 : 4));
-    CHECK(launchesOf([&] { optim::clipGradNormOnDevice(net, 1); }) == 3);
-    CHECK(launchesOf([&] { adam.step(); }) == (on ? 1 : 4));
+    CHECK(launchesDuring([&] { net.zeroGradParameters(); }) == (on ? 1 : 4));
+    CHECK(launchesDuring([&] { optim::clipGradNormOnDevice(net, 1); }) == 3);
+    CHECK(launchesDuring([&] { adam.step(); }) == (on ? 1 : 4));
   }
+}
+
+TEST_CASE("graph: a class loss that follows its backward pass costs no launch") {
+  const ExperimentalPathsSetting setting(true);
+  nn::CrossEntropyCriterion criterion;
+  const Tensor scores = random({2, 3});
+  const Tensor labels = tensor({0, 1}, {}, DType::Int64);
+  const auto replayed = [&](bool withLoss) {
+    auto step = nn::capture([&](const nn::Value& x, const nn::Value& y) {
+      const Tensor gradient = criterion.backward(x, y);
+      return withLoss ? criterion.loss(x, y) : gradient;
+    });
+    for (int i = 0; i < 2; ++i) step(scores, labels);
+    if (withLoss) CHECK(step(scores, labels).item() == doctest::Approx(criterion.forward(scores, labels)));
+    return launchesDuring([&] { step(scores, labels); });
+  };
+  CHECK(replayed(true) == replayed(false));
 }
 
 TEST_CASE("graph: a step that uses two GPUs is refused, and one records again when the switch changes") {
