@@ -2,9 +2,9 @@
 #include "core/allocator.h"
 #include "core/thread_pool.h"
 #include "cpu/packed_product.h"
-#include "cpu/packed_tuning.h"
 #include "cpu/packed_windows.h"
 #include "cpu/tiled_product.h"
+#include "cpu/tuning.h"
 
 #include <wick/detail/storage.h>
 
@@ -21,9 +21,7 @@ void multiplyInRuns(const PackedProduct<T>& whole, int64_t groups, bool masked, 
   const TileWidths widths = tileWidths(dtypeOf<T>());
   const int64_t depth = whole.segments * whole.length;
   const int64_t groupColumns = roundUp(whole.columns, widths.vector);
-  const bool filtersStay = depth * groupColumns * static_cast<int64_t>(sizeof(T)) <= kResidentFilterBytes;
-  const int64_t longest = filtersStay ? kShortPackedRun : kMostPackedRows;
-  const int64_t runRows = roundUp(ceilDiv(whole.rows, ceilDiv(whole.rows, longest)), kTileRowMultiple);
+  const int64_t runRows = roundUp(ceilDiv(whole.rows, ceilDiv(whole.rows, kMostPackedRows)), kTileRowMultiple);
   const int64_t panels = ceilDiv(whole.columns, widths.tile);
   const int64_t items = ceilDiv(whole.rows, runRows) * groups * panels;
   const int64_t itemWork = std::clamp(whole.rows, kRowsToHideFilterLoads, runRows) * depth * groupColumns / panels;
@@ -35,6 +33,7 @@ void multiplyInRuns(const PackedProduct<T>& whole, int64_t groups, bool masked, 
     p.aRows = aRows;
     p.cRows = cRows;
     p.masks = masked ? masks : nullptr;
+    p.mayBeSparse = whole.length >= kShortestSparseDepth;
     int64_t panel = item % panels;
     int64_t group = item / panels % groups;
     for (int64_t first = item / panels / groups * runRows; item < end; first += runRows, group = 0) {

@@ -1,6 +1,6 @@
 #include "cpu/packed_product.h"
 
-#include "cpu/packed_tuning.h"
+#include "cpu/tuning.h"
 
 #include <tuple>
 
@@ -66,6 +66,11 @@ HWY_NOINLINE void packedTiles(PackedBlock<T>& block, int64_t firstRow, int64_t e
     WICK_UNROLL for (int i = 0; i < Rows; ++i) {
       a[i] = block.a + block.aRows[firstRow + i];
       WICK_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] = sums[0][j];
+    }
+    // The tile's own lines of c arrive while it computes.
+    WICK_UNROLL for (int i = 0; i < Rows; ++i) {
+      WICK_UNROLL for (int64_t j = 0; j < kWidth; j += kCacheLine / sizeof(T))
+          __builtin_prefetch(block.c + block.cRows[firstRow + i] + j, 1);
     }
     const T* b = block.b;
     uintptr_t ahead = block.ahead;
@@ -194,12 +199,36 @@ void multiplyMasked(const PackedBlock<T>& panel) {
   multiplyBlock<kMostVectors>(whole);
 }
 
+/// An integer that fills a lane of T.
+template <class T>
+using IndexFor = hwy::MakeSigned<T>;
+
+/// Writes the elements that are not 0, and their positions, and returns how many there are. It may write a
+/// vector more.
+template <class T>
+HWY_INLINE int64_t collectNonzeros(const T* from, int64_t length, T* values, IndexFor<T>* depths) {
+  const Tag<IndexFor<T>> tag;
+  auto positions = hn::Iota(tag, 0);
+  int64_t count = 0;
+  for (int64_t k = 0; k < length; k += kLanes<T>) {
+    const Vector<T> x = load(from + k, length - k);
+    const Mask<T> kept = hn::Not(x == Vector<T>(0));
+    // CompressStore is much slower on some processors.
+    store(Vector<T>(hn::Compress(x.raw, kept)), values + count);
+    hn::StoreU(hn::Compress(positions, hn::RebindMask(tag, kept)), tag, depths + count);
+    count += static_cast<int64_t>(hn::CountTrue(Tag<T>(), kept));
+    positions = hn::Add(positions, hn::Set(tag, static_cast<IndexFor<T>>(kLanes<T>)));
+  }
+  return count;
+}
+
 /// One row of a, as the elements that are not 0 and their places.
 template <class T>
 struct Nonzeros {
-  T values[kRowDepthBlock];
-  int32_t depths[kRowDepthBlock];
+  T values[kRowDepthBlock + kLanes<T>];
+  IndexFor<T> depths[kRowDepthBlock + kLanes<T>];
   int64_t count;
+  bool distant;  ///< b comes from memory
 };
 
 /// Reading b is all the work, so the rows that a ReLU has made needless are left out. Several rows of b are in flight,
@@ -218,6 +247,17 @@ void multiplyRow(const PackedBlock<T>& block, const Nonzeros<T>& a) {
     WICK_UNROLL for (int j = 0; j < Vectors; ++j) to[j] = multiplyAdd(V(a.values[k]), load(b + j * kLanes<T>), to[j]);
   };
   int64_t k = 0;
+  if (a.distant) {
+    constexpr int64_t kRowBytes = Vectors * kLanes<T> * sizeof(T);
+    constexpr int64_t kAhead = kRowFetchBytes / kRowBytes;
+    for (; k + kChains + kAhead <= a.count; k += kChains) {
+      WICK_UNROLL for (int i = 0; i < kChains; ++i) {
+        const char* later = reinterpret_cast<const char*>(block.b) + a.depths[k + i + kAhead] * kRowBytes;
+        WICK_UNROLL for (int64_t line = 0; line < kRowBytes; line += kCacheLine) __builtin_prefetch(later + line, 0, 2);
+        add(sums[i], k + i);
+      }
+    }
+  }
   for (; k + kChains <= a.count; k += kChains) {
     WICK_UNROLL for (int i = 0; i < kChains; ++i) add(sums[i], k + i);
   }
@@ -234,16 +274,10 @@ template <class T>
 void multiplyOneRow(const PackedProduct<T>& product) {
   const T* a = product.a + (product.aRows[0] + product.aSegments[0]);
   Nonzeros<T> nonzeros;
+  nonzeros.distant = product.length * product.columns * static_cast<int64_t>(sizeof(T)) > kCachedFilterBytes;
   for (int64_t first = 0; first < product.length; first += kRowDepthBlock) {
     const int64_t depth = std::min(kRowDepthBlock, product.length - first);
-    int64_t count = 0;
-    for (int32_t k = 0; k < depth; ++k) {
-      const T value = a[first + k];
-      nonzeros.values[count] = value;
-      nonzeros.depths[count] = k;
-      count += value != 0 ? 1 : 0;
-    }
-    nonzeros.count = count;
+    nonzeros.count = collectNonzeros(a + first, depth, nonzeros.values, nonzeros.depths);
     for (int64_t column = 0; column < product.columns; column += kPanelWidth<T>) {
       PackedBlock<T> block = panelOf(product, column);
       block.b += first * roundUp(block.columns, kLanes<T>);
@@ -257,7 +291,8 @@ void multiplyOneRow(const PackedProduct<T>& product) {
 template <class T>
 void multiplyPacked(const PackedProduct<T>& product) {
   if (product.rows == 1 && product.segments == 1 && product.masks == nullptr) return multiplyOneRow(product);
-  for (int64_t column = 0; column < product.columns; column += kPanelWidth<T>) {
+  for (int64_t column = product.mayBeSparse ? runIfSparse(product) : 0; column < product.columns;
+       column += kPanelWidth<T>) {
     product.masks != nullptr ? multiplyMasked(panelOf(product, column)) : multiplyInBlocks(panelOf(product, column));
   }
 }

@@ -24,10 +24,14 @@ struct PackedProduct {
   Epilogue<T> epilogue = {};
   /// If given, row i has only the segments whose bits are set in `masks[i]`, and the others are not read.
   const uint64_t* masks = nullptr;
+  bool mayBeSparse = false;  ///< a comes from another layer, and there is a bias
 };
 
 /// On the calling thread. No size is 0.
 void run(const PackedProduct<float>& product);
 void run(const PackedProduct<double>& product);
+/// If a is mostly zeros, does the first columns in a way that leaves those out. Returns how many: whole panels, or 0.
+int64_t runIfSparse(const PackedProduct<float>& product);
+int64_t runIfSparse(const PackedProduct<double>& product);
 
 }  // namespace wick

@@ -39,10 +39,14 @@ void convolvePadded(const PackedWindows<T>& windows, int64_t groups, const Tenso
 
 // Winograd's method, named by the side of its tiles of results and that of the filters.
 
-enum class WinogradKind { TwoOfThree, FourOfThree, TwoOfFive };
+enum class WinogradKind { TwoOfThree, FourOfThree, TwoOfFive, FourOfFive };
 
-constexpr int64_t resultSideOf(WinogradKind kind) { return kind == WinogradKind::FourOfThree ? 4 : 2; }
-constexpr int64_t pointSideOf(WinogradKind kind) { return kind == WinogradKind::TwoOfThree ? 4 : 6; }
+constexpr int64_t resultSideOf(WinogradKind kind) {
+  return kind == WinogradKind::FourOfThree || kind == WinogradKind::FourOfFive ? 4 : 2;
+}
+constexpr int64_t pointSideOf(WinogradKind kind) {
+  return kind == WinogradKind::TwoOfThree ? 4 : kind == WinogradKind::FourOfFive ? 8 : 6;
+}
 
 /// From the filters of a direct convolution with one group: the packed panels of each point.
 Tensor packedFilterPoints(WinogradKind kind, const Tensor& filters, int64_t in, int64_t out);

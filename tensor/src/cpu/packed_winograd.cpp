@@ -2,9 +2,9 @@
 #include "core/allocator.h"
 #include "core/thread_pool.h"
 #include "cpu/packed_product.h"
-#include "cpu/packed_tuning.h"
 #include "cpu/packed_windows.h"
 #include "cpu/tiled_product.h"
+#include "cpu/tuning.h"
 
 #include <wick/tensor/factories.h>
 
@@ -52,6 +52,63 @@ struct ShortResultLine {
   HWY_INLINE static void fromPoints(const V* p, V* x) {
     x[0] = p[0] + p[1] + p[2];
     x[1] = p[1] - p[2] + p[3];
+  }
+};
+
+// The lines for the eight points 0, ±kFar[0], ±kFar[1], ±kFar[2] and infinity, made as those for six are.
+
+constexpr int kMostPoints = 64;
+constexpr double kFar[] = {0.5, 1, 2};
+constexpr double squareOfPair(int pair) { return kFar[pair % 3] * kFar[pair % 3]; }
+
+struct LongWindowLine {
+  static constexpr int kSide = 8;
+
+  template <class V>
+  HWY_INLINE static void toPoints(const V* x, V* p) {
+    // (z² - 1/4)(z² - 1)(z² - 4) is 0 at all the pairs.
+    p[0] = scaleAdd(5.25, x[2] - x[4], x[6] - x[0]);
+    p[7] = scaleAdd(5.25, x[3] - x[5], x[7] - x[1]);
+    WICK_UNROLL for (int pair = 0; pair < 3; ++pair) {
+      const double sum = squareOfPair(pair + 1) + squareOfPair(pair + 2);
+      const double product = squareOfPair(pair + 1) * squareOfPair(pair + 2);
+      const V even = scaleAdd(product, x[2], scaleAdd(-sum, x[4], x[6]));
+      const V odd = scaleAdd(product, x[1], scaleAdd(-sum, x[3], x[5]));
+      p[2 * pair + 1] = scaleAdd(kFar[pair], odd, even);
+      p[2 * pair + 2] = scaleAdd(-kFar[pair], odd, even);
+    }
+  }
+};
+
+struct LongFilterLine {
+  static constexpr int kSide = 5;
+
+  template <class V>
+  HWY_INLINE static void toPoints(const V* x, V* p) {
+    p[0] = -x[0];
+    p[7] = x[4];
+    WICK_UNROLL for (int pair = 0; pair < 3; ++pair) {
+      const double square = squareOfPair(pair);
+      const V factor(1 / (2 * square * (square - squareOfPair(pair + 1)) * (square - squareOfPair(pair + 2))));
+      const V even = scaleAdd(square, scaleAdd(square, x[4], x[2]), x[0]);
+      const V odd = scaleAdd(square, x[3], x[1]);
+      p[2 * pair + 1] = factor * scaleAdd(kFar[pair], odd, even);
+      p[2 * pair + 2] = factor * scaleAdd(-kFar[pair], odd, even);
+    }
+  }
+};
+
+struct LongResultLine {
+  static constexpr int kSide = 4;
+
+  template <class V>
+  HWY_INLINE static void fromPoints(const V* p, V* x) {
+    const V even[] = {p[1] + p[2], p[3] + p[4], p[5] + p[6]};
+    const V odd[] = {p[1] - p[2], p[3] - p[4], p[5] - p[6]};
+    x[0] = p[0] + even[0] + even[1] + even[2];
+    x[1] = scaleAdd(0.5, odd[0], scaleAdd(2, odd[2], odd[1]));
+    x[2] = scaleAdd(0.25, even[0], scaleAdd(4, even[2], even[1]));
+    x[3] = scaleAdd(0.125, odd[0], scaleAdd(8, odd[2], odd[1] + p[7]));
   }
 };
 
@@ -137,7 +194,8 @@ template <class T>
 Transforms<T> transformsOf(WinogradKind kind) {
   return kind == WinogradKind::TwoOfThree    ? kTransforms<ShortWindowLine, ShortFilterLine, ShortResultLine, T>
          : kind == WinogradKind::FourOfThree ? kTransforms<WindowLine, FilterLine<3>, ResultLine<4>, T>
-                                             : kTransforms<WindowLine, FilterLine<5>, ResultLine<2>, T>;
+         : kind == WinogradKind::TwoOfFive   ? kTransforms<WindowLine, FilterLine<5>, ResultLine<2>, T>
+                                             : kTransforms<LongWindowLine, LongFilterLine, LongResultLine, T>;
 }
 
 template <class T>
@@ -146,7 +204,7 @@ void fillFilterPoints(WinogradKind kind, const Tensor& filters, int64_t in, cons
   const int64_t panel = in * tileWidths(dtypeOf<T>()).tile;
   for (int64_t first = 0; first < points.size(1); first += panel) {
     const int64_t count = std::min(panel, points.size(1) - first);
-    const T* taps[kPoints];
+    const T* taps[kMostPoints];
     for (int64_t tap = 0; tap < side * side; ++tap)
       taps[tap] = addressOf<T>(filters) + first * side * side + tap * count;
     transformsOf<T>(kind).ofFilters(taps, count, addressOf<T>(points) + first, points.size(1));
@@ -175,9 +233,12 @@ class PointConvolution {
     // With enough tiles each thread takes its own. Otherwise all work on one group, a step at a time.
     const int owners = tiles >= parts * kFewestTilesForThread ? parts : 1;
     const int helpers = parts / owners;
-    const int64_t longest = points * in_ * out_ * static_cast<int64_t>(sizeof(T)) <= kResidentPointBytes
-                                ? kShortPackedRun
-                                : kMostPackedRows / 2;
+    constexpr int64_t kSize = sizeof(T);
+    const int64_t fitting =
+        kTileGroupBytes / (points * std::max(in_, out_) * kSize * kTileRowMultiple) * kTileRowMultiple;
+    const int64_t longest = points * in_ * out_ * kSize <= kResidentPointBytes
+                                ? std::clamp(fitting, kTileRowMultiple, kMostPackedRows)
+                                : kLargeTileGroup;
     const int64_t share = ceilDiv(tiles, owners);
     const int64_t group = std::min(share, roundUp(ceilDiv(share, ceilDiv(share, longest)), kWideTileRows));
     // An odd number of cache lines spreads the points over the sets of the cache.
@@ -221,7 +282,7 @@ class PointConvolution {
 
   bool readTile(int64_t tile, const T* zeros, T* points, int64_t stride) const {
     const auto [sample, top, left] = cornerOf(tile);
-    const T* pixels[kPoints];
+    const T* pixels[kMostPoints];
     for (int64_t i = 0, y = top - g_.padding[1]; i < side_; ++i, ++y) {
       const int64_t line = (sample * g_.image[1] + y) * g_.image[2];
       const uint64_t width = y >= 0 && y < g_.image[1] ? g_.image[2] : 0;

@@ -1,8 +1,8 @@
 // A predictor's depthwise convolution and max pooling. Vectors run along the planes, and the images are read where
 // they lie.
 #include "core/thread_pool.h"
-#include "cpu/packed_tuning.h"
 #include "cpu/packed_windows.h"
+#include "cpu/tuning.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/plane_windows.cpp"
@@ -33,12 +33,11 @@ struct ResultLineOfPlanes {
   TapRange z, y;
 };
 
-/// kPlanePlacesAtOnce places from `first` on, for the planes [plane, endPlane). With a `Size` and a `Stride` along the
+/// kPlanePlacesAtOnce places from `first` on. With a `Size` and a `Stride` along the
 /// width that are not 0, a pixel is loaded once for all the places that see it. Without `Edge` all places exist and see
-/// no padding along the width, and without `Partial` the planes are whole vectors.
+/// no padding along the width, and without `Partial` the planes fill a vector.
 template <PlaneWindow Kind, int Size, int Stride, bool Edge, bool Partial, class T>
-HWY_NOINLINE void slidePlaces(const PackedWindows<T>& windows, const ResultLineOfPlanes& line, int64_t first,
-                              int64_t plane, int64_t endPlane) {
+HWY_NOINLINE void slidePlaces(const PackedWindows<T>& windows, const ResultLineOfPlanes& line, int64_t first) {
   using V = Vector<T>;
   constexpr int kPlaces = kPlanePlacesAtOnce;
   const WindowGeometry& g = windows.geometry;
@@ -48,8 +47,10 @@ HWY_NOINLINE void slidePlaces(const PackedWindows<T>& windows, const ResultLineO
   const auto width = static_cast<uint64_t>(g.image[2]);
   const Epilogue<T> epilogue = windows.epilogue;
   T* const results = windows.results;
-  for (; plane < endPlane; plane += kLanes<T>) {
-    const int64_t lanes = Partial ? std::min(planes - plane, kLanes<T> - 1) : kLanes<T>;
+  for (int64_t next = 0; next < planes; next += kLanes<T>) {
+    // The last vector overlaps the one before.
+    const int64_t plane = Partial ? 0 : std::min(next, planes - kLanes<T>);
+    const int64_t lanes = Partial ? std::min(planes, kLanes<T> - 1) : kLanes<T>;
     V values[kPlaces];
     const V start = Kind == PlaneWindow::Max ? V(-kInfinity<T>) : load(epilogue.bias + plane);
     WICK_UNROLL for (int i = 0; i < kPlaces; ++i) values[i] = start;
@@ -98,7 +99,6 @@ HWY_NOINLINE void slidePlaces(const PackedWindows<T>& windows, const ResultLineO
 template <PlaneWindow Kind, int Size, int Stride, class T>
 void slideLines(const PackedWindows<T>& windows, int64_t number, int64_t end) {
   const WindowGeometry& g = windows.geometry;
-  const int64_t whole = g.inPlanes - g.inPlanes % kLanes<T>;
   const int64_t reach = (kPlanePlacesAtOnce - 1) * g.stride[2] + (g.size[2] - 1) * g.dilation[2];
   for (; number < end; ++number) {
     const int64_t image = number / g.places[1];
@@ -107,9 +107,10 @@ void slideLines(const PackedWindows<T>& windows, int64_t number, int64_t end) {
     for (int64_t first = 0; first < g.places[2]; first += kPlanePlacesAtOnce) {
       const int64_t left = first * g.stride[2] - g.padding[2];
       const bool inside = left >= 0 && left + reach < g.image[2] && first + kPlanePlacesAtOnce <= g.places[2];
-      (inside ? slidePlaces<Kind, Size, Stride, false, false, T>
-              : slidePlaces<Kind, Size, Stride, true, false, T>)(windows, line, first, 0, whole);
-      if (whole < g.inPlanes) slidePlaces<Kind, 0, 0, true, true>(windows, line, first, whole, g.inPlanes);
+      const auto slide = g.inPlanes < kLanes<T> ? slidePlaces<Kind, 0, 0, true, true, T>
+                         : inside               ? slidePlaces<Kind, Size, Stride, false, false, T>
+                                                : slidePlaces<Kind, Size, Stride, true, false, T>;
+      slide(windows, line, first);
     }
   }
 }

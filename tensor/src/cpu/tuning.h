@@ -83,6 +83,53 @@ constexpr int kDepthwisePlacesAtOnce = 6;
 /// from memory.
 constexpr int64_t kSamplesToHideWeights = 4;
 
+// A predictor's kernels.
+
+/// The rows that pass over all of the packed filters at a time: whole tiles, and enough to hide fetching the filters.
+constexpr int64_t kMostPackedRows = 96;
+/// A block of a panel, and the next one, which is being fetched, stay in L2. Longer sums would drift.
+constexpr int64_t kPackedDepthBlock = 256;
+/// The same for a single row, whose sum is spread over several chains.
+constexpr int64_t kRowDepthBlock = 1024;
+/// How far ahead such a row fetches filters that come from memory.
+constexpr int64_t kRowFetchBytes = 8 << 10;
+/// With fewer rows, reading the filters is what takes the time.
+constexpr int64_t kRowsToHideFilterLoads = 4;
+/// Zeros are left out if at most this share of some rows is not 0. On Zen 4 that pays up to 0.8, and processors with
+/// more multiply-adds for each load need fewer.
+constexpr double kMostNonzerosToSkip = 0.6;
+constexpr int64_t kRowsSampledForZeros = 4;
+constexpr int64_t kShortestSparseDepth = 32;
+/// Such a row has this many sums, or half as many twice. The block of filters stays in L1, and a bit stands for each of
+/// its rows.
+constexpr int kSparseVectors = 8;
+constexpr int64_t kSparseBlockBytes = 24 << 10;
+constexpr int64_t kLongestSparseBlock = 64;
+/// A place has one bit for each of its taps.
+constexpr int64_t kMostMaskedTaps = 64;
+/// Loading and storing a tile for each tap costs as much as this many steps of the depth.
+constexpr double kDepthLostForTap = 6;
+/// Each thread's share of the images that are padded together has at least this many places.
+constexpr int64_t kPlacesToPadAtOnce = 384;
+/// Winograd's filters up to this size stay in L2 beside the points of a group of tiles, which has at least
+/// kTileRowMultiple. Larger filters get a group that hides fetching them.
+constexpr int64_t kTileGroupBytes = 256 << 10;
+constexpr int64_t kLargeTileGroup = 48;
+constexpr int64_t kResidentPointBytes = 640 << 10;
+/// A thread that takes its own tiles reads all of the filters.
+constexpr int64_t kFewestTilesForThread = 24;
+/// With the three taps of a line and the bounds of the clamp, their sums fit 16 registers.
+constexpr int kPlanePlacesAtOnce = 6;
+
+// Its choice of a method counts multiply-adds of one lane.
+
+/// The transform of one plane of one tile, to or from its points, for each point.
+constexpr double kCostOfTransform = 8;
+/// Reading one weight. Filters of more than kCachedFilterBytes are taken to come from memory.
+constexpr double kCostOfCachedWeight = 4;
+constexpr double kCostOfDistantWeight = 10;
+constexpr int64_t kCachedFilterBytes = 4 << 20;
+
 // Sums, softmax and the normalisations.
 
 /// Terms are added in the tensor's precision in blocks of this many, and the blocks in Float64.

@@ -1,9 +1,9 @@
 // Keeps the forms of a predictor's weights, and chooses the kernel for each input.
 #include "core/layout.h"
 #include "core/thread_pool.h"
-#include "cpu/packed_tuning.h"
 #include "cpu/packed_windows.h"
 #include "cpu/tiled_product.h"
+#include "cpu/tuning.h"
 
 #include <wick/detail/memory_pool.h>
 #include <wick/detail/packed_filters.h>
@@ -32,7 +32,7 @@ std::optional<WinogradKind> winogradKindFor(const WindowGeometry& g, DType dtype
   const auto plain = [&](int d) { return g.size[d] == side && g.stride[d] == 1 && g.dilation[d] == 1; };
   if (g.rank != 2 || (side != 3 && side != 5) || !plain(1) || !plain(2)) return {};
   const WinogradKind small = side == 3 ? WinogradKind::TwoOfThree : WinogradKind::TwoOfFive;
-  const WinogradKind large = side == 3 ? WinogradKind::FourOfThree : WinogradKind::TwoOfFive;
+  const WinogradKind large = side == 3 ? WinogradKind::FourOfThree : WinogradKind::FourOfFive;
   if (method == Method::SmallTiles || method == Method::LargeTiles) return method == Method::SmallTiles ? small : large;
   if (method != Method::Cheapest) return {};
 
@@ -91,7 +91,7 @@ class PackedFilters::Forms {
     if (isDepthwise()) return slideOverPlanes(PlaneWindow::Filter, windows);
     if (kind) {
       PackedWindows<T> byPoints = windows;
-      byPoints.filters = addressOf<T>(made(points_[*kind == WinogradKind::TwoOfThree ? 0 : 1], [&] {
+      byPoints.filters = addressOf<T>(made(points_[resultSideOf(*kind) == 2 ? 0 : 1], [&] {
         return packedFilterPoints(*kind, direct_.tensor, g.inPlanes, g.outPlanes);
       }));
       if (convolveByPoints(*kind, byPoints)) return;
@@ -166,7 +166,11 @@ Tensor PackedFilters::roomFor(const Tensor& x) const {
   const Definition& d = forms_->definition();
   if (!suitsPackedKernels(x) || x.dtype() != d.weight.dtype() || !d.weight.device().isCpu()) return {};
   if (d.window.size.empty()) {
-    if (x.dim() == 0 || x.size(-1) != d.weight.size(1) || !forms_->direct().defined()) return {};
+    if (x.dim() == 0 || x.size(-1) != d.weight.size(1)) return {};
+    // One long row with less than a vector of results is better done by dot products.
+    if (x.size(-1) > kRowDepthBlock && x.nElement() == x.size(-1) && d.weight.size(0) < tileWidths(x.dtype()).vector)
+      return {};
+    if (!forms_->direct().defined()) return {};
     Shape sizes = x.sizes();
     sizes.back() = d.weight.size(0);
     return empty(sizes, x.dtype());

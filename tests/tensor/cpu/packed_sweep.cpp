@@ -1,10 +1,12 @@
 // The kernels of a predictor, which run on the CPU whatever the trial's device is.
-#include "cpu/packed_tuning.h"
+#include "cpu/tiled_product.h"
+#include "cpu/tuning.h"
 #include "support/sweep.h"
 
 #include <wick/detail/packed_filters.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace sweep {
 namespace {
@@ -63,9 +65,7 @@ struct PackedCase {
     const int64_t planes = groups * out;
     if (!trial.affords(batch * count * planes * in * taps, 3e7)) return;
     Values pixels = trial.random(batch * groups * in * area);
-    if (trial.flag("rectified"))
-      std::replace_if(
-          pixels.begin(), pixels.end(), [](double v) { return v < 0; }, 0);
+    for (double& pixel : pixels) pixel = std::abs(pixel) < zeroShare ? 0 : pixel;
     if (withNaN) pixels[trial.pick("place of the NaN", {0, 1, 2, 3}) * (pixels.size() - 1) / 3] = std::nan("");
     const Operand x = trial.operand("input", behind(batch, groups * in, image), pixels);
     const Operand weight = trial.operand("weight", behind(planes, in, window.size));
@@ -106,6 +106,7 @@ struct PackedCase {
   int64_t groups = 1;
   Shape image = {}, places = {};
   kernels::Window window = {};
+  double zeroShare = 0;  ///< of the input
 };
 
 Method methodAmong(Trial& trial, Method first, Method second) {
@@ -119,7 +120,7 @@ Sizes packedColumns(const Trial& trial) {
 }  // namespace
 
 SWEEP(packedProductTiles) {
-  const int64_t rows = trial.size("rows", around({2, kWideTileRows, kNarrowTileRows, kShortPackedRun}, {4, 15}));
+  const int64_t rows = trial.size("rows", around({2, kWideTileRows, kNarrowTileRows, kTileRowMultiple}, {4, 15}));
   const int64_t columns = trial.size("columns", packedColumns(trial));
   PackedCase{rows, trial.pick("depth", around({kDotsAtOnce}, {1, 2, 21})), columns}.check(trial, Method::Cheapest);
 }
@@ -127,16 +128,40 @@ SWEEP(packedProductTiles) {
 SWEEP(packedProductBlocks) {
   const int64_t depth = trial.size("depth", around({kPackedDepthBlock, kRowDepthBlock}));
   const int64_t rows = trial.size("rows", around({kMostPackedRows}, {1, 3}));
-  // The filters are just small enough to stay in the cache, or just too large.
-  const int64_t resident = trial.elementsIn(kResidentFilterBytes) / depth / trial.lanes() * trial.lanes();
-  PackedCase{rows, depth, resident + trial.pick("beyond", {0, 1})}.check(trial, Method::Cheapest);
+  PackedCase c{rows, depth, trial.tile() + 1};
+  c.zeroShare = rows == 1 ? 0.3 : 0;
+  c.check(trial, Method::Cheapest);
+}
+
+SWEEP(packedSparseProduct) {
+  const int64_t width = kSparseVectors * trial.lanes();
+  const int64_t block = trial.elementsIn(kSparseBlockBytes) / width;
+  const int64_t depth =
+      trial.size("depth", around({kShortestSparseDepth, block, kLongestSparseBlock}, {2 * block + 1}));
+  const int64_t columns = trial.size("columns", around({width / 2, width}, {5 * width / 2 + 1}));
+  PackedCase c{trial.pick("rows", {2, kRowsSampledForZeros + 1, 13}), depth, columns};
+  c.zeroShare = 1 - kMostNonzerosToSkip * static_cast<double>(trial.pick("tenths of the limit", {1, 7, 7, 10})) / 10;
+  c.check(trial, Method::Cheapest, trial.flag("NaN"));
+}
+
+SWEEP(packedSparseConvolution) {
+  const Method method = methodAmong(trial, Method::Padded, Method::InPlace);
+  const int64_t in = trial.size("in", {kShortestSparseDepth, kLongestSparseBlock + 1});
+  const int64_t padding = trial.each("padding", {0, 1, 3});
+  const int64_t groups = trial.each("groups", {1, 2});
+  PackedCase c{1, in, trial.pick("halves", {1, 3}) * kSparseVectors / 2 * trial.lanes() + trial.pick("more", {0, 1}),
+               groups};
+  c.zeroShare = 0.7;
+  c.along(2, 2, 1, 1);
+  c.along(4, 3, trial.pick("stride", {1, 2}), padding, trial.pick("dilation", {1, 2}));
+  c.check(trial, method);
 }
 
 SWEEP(packedConvolution) {
   const Method method = methodAmong(trial, Method::Padded, Method::InPlace);
   const int64_t rank = trial.each("rank", {1, 2, 3});
   const int64_t in = trial.size("in", around({kFewestPlanesToReorder}, {1}));
-  const int64_t width = trial.size("width", around({kShortPackedRun}, {1, 5}));
+  const int64_t width = trial.size("width", around({kMostPackedRows / 3}, {1, 5}));
   const int64_t groups = trial.pick("groups", {1, 1, 3});
   const int64_t out = std::max(trial.pick("out", packedColumns(trial)), groups > 1 ? trial.lanes() / 2 + 1 : 1);
   PackedCase c{trial.pick("batch", {1, 2}), in, out, groups};
@@ -163,7 +188,7 @@ SWEEP(packedConvolutionBlocks) {
 
 SWEEP(packedWinograd) {
   const Method method = methodAmong(trial, Method::SmallTiles, Method::LargeTiles);
-  const int64_t side = method == Method::SmallTiles ? trial.each("side", {3, 5}) : 3;
+  const int64_t side = trial.each("side", {3, 5});
   const int64_t in = trial.size("in", around({trial.lanes()}, {1}));
   const int64_t width = trial.size("width", {1, 2, 3, 4, 5, 9});
   PackedCase c{trial.pick("batch", {1, 2}), in, trial.pick("out", packedColumns(trial))};
@@ -173,7 +198,7 @@ SWEEP(packedWinograd) {
 }
 
 SWEEP(packedWinogradGroups) {
-  const int64_t tiles = trial.size("tiles", around({kShortPackedRun, 2 * kFewestTilesForThread, kMostPackedRows}));
+  const int64_t tiles = trial.size("tiles", around({kTileRowMultiple, kLargeTileGroup, 2 * kFewestTilesForThread}));
   // The points are just few enough to stay in the cache, or just too many.
   const int64_t out = 2 * trial.tile();
   const int64_t in = trial.elementsIn(kResidentPointBytes) / 36 / out + trial.each("beyond", {0, 1});
@@ -181,6 +206,20 @@ SWEEP(packedWinogradGroups) {
   c.along(1, 3, 1, 1);
   c.along(4 * tiles - 1, 3, 1, 1);
   c.check(trial, Method::LargeTiles);
+}
+
+SWEEP(packedWinogradNarrowGroups) {
+  PackedCase c{1, 2, trial.each("vectors", {1, 2}) * trial.lanes()};
+  c.along(1, 3, 1, 1);
+  c.along(4 * trial.size("tiles", around({kMostPackedRows / 2, kMostPackedRows, 2 * kMostPackedRows})), 3, 1, 1);
+  c.check(trial, Method::LargeTiles);
+}
+
+SWEEP(packedDistantRow) {
+  const int64_t depth = kRowDepthBlock + trial.pick("more", around({kRowFetchBytes / 256, kRowFetchBytes / 64}));
+  PackedCase c{1, depth, trial.elementsIn(kCachedFilterBytes) / depth + trial.each("beyond", {0, 1})};
+  c.zeroShare = 0.3;
+  c.check(trial, Method::Cheapest);
 }
 
 SWEEP(packedDepthwise) {

@@ -30,7 +30,8 @@ class WICK_EXPORT PackedFilters {
   ~PackedFilters();
 
   /// Room for the result, with the planes last in memory. It is undefined if `x` does not suit the weights or is empty,
-  /// if a weight is not finite, or if the groups are too narrow for these kernels. Throws if the window does not fit.
+  /// if a weight is not finite, or if the groups or the results are too narrow for these kernels. Throws if the window
+  /// does not fit.
   Tensor roomFor(const Tensor& x) const;
   /// `addend` is undefined, or has the result's shape, dtype and device. A method that is asked for is used if it can
   /// be.
