@@ -12,7 +12,8 @@ expect 1 'dance' wick dance
 expect 1 'OUT is required' wick convert in.t7
 expect 1 'absent.t7: No such file' wick show absent.t7
 
-for line in 'version +[0-9]' 'vectors +[A-Za-z]' 'BLAS +OpenBLAS' 'BLAS kernel +[A-Za-z]' 'GPUs +(none|[0-9])'; do
+for line in 'version +[0-9]' 'vectors +[A-Za-z]' 'BLAS +OpenBLAS' 'BLAS kernel +[A-Za-z]' 'GPUs +(none|[0-9])' \
+  'cuDNN +(none: |9)'; do
   expect 0 "^$line" wick info
 done
 WICK_NUM_THREADS=3 expect 0 '^threads +3$' wick info

@@ -6,6 +6,7 @@ function(wick_add_gpu_tests target)
 endfunction()
 
 wick_add_gpu_tests(wick_gpu_test_cases device_test.cpp columns_sweep.cpp rows_sweep.cpp)
+target_sources(wick_gpu_test_cases PRIVATE libraries_test.cpp)
 target_link_libraries(wick-tests PRIVATE wick_gpu_test_cases)
 set(on_gpu --test-suite-exclude=host,fork,pretrained,learning)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
@@ -33,12 +34,15 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cuda/src/*.cu
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 wick_add_gpu_tests(wick_fake_gpu ${kernels} fake_gpu/cublas.cpp fake_gpu/kernels.cpp fake_gpu/runtime.cpp fake_gpu_test.cpp)
 target_sources(wick_fake_gpu PRIVATE graph_test.cpp)
+target_sources(wick_fake_gpu PRIVATE fake_gpu/cudnn.cpp fake_gpu/cudnn_graphs.cpp fake_gpu/cudnn_recurrence.cpp
+  fake_libraries_test.cpp)
 target_sources(wick_fake_gpu PRIVATE fake_gpu/fibres.cpp blocks_test.cpp)
 wick_use_header(wick_fake_gpu boost/context/detail/fcontext.hpp libboost-context-dev)
 set_source_files_properties(fake_gpu/fibres.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(wick_fake_gpu PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 target_compile_options(wick_fake_gpu PRIVATE -fwrapv)
-set_source_files_properties(fake_gpu/cublas.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(fake_gpu/cublas.cpp fake_gpu/cudnn_graphs.cpp fake_gpu/cudnn_recurrence.cpp
+  PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(wick-fake-gpu-tests)
 target_link_libraries(wick-fake-gpu-tests PRIVATE

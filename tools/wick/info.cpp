@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include <wick/tensor.h>
+#include <wick/tensor/gpu_libraries.h>
 #include <wick/tensor/machine.h>
 
 #include <iostream>
@@ -30,6 +31,7 @@ void info() {
             << "BLAS kernel  " << machine.blasKernel << '\n'
             << "threads      " << threads << '\n'
             << "GPUs         " << gpus() << '\n'
+            << "cuDNN        " << wick::cudnnDescription() << '\n'
             << "ONNX export  " << (WICK_ONNX ? "yes" : "no: build with -DWICK_ONNX=ON") << '\n';
   if (!machine.warning.empty()) std::cout << "warning: " << machine.warning << '\n';
 }

@@ -7,9 +7,8 @@ namespace wick::gpu {
 bool GpuBackend::takesBFloat16(Kernel kernel) const {
   switch (kernel) {
     case Kernel::Product: return true;
-    case Kernel::Convolution: return false;
-    case Kernel::Depthwise: return false;
-    case Kernel::Attention: return false;
+    case Kernel::Convolution:
+    case Kernel::Attention: return true;
     // Those above are NVIDIA's libraries, and those below are our own kernels.
     case Kernel::MaxPool:
     case Kernel::Softmax:

@@ -71,6 +71,9 @@ class GpuBackend final : public PortableBackend<GpuBackend> {
 
   void multiply(const MatrixProduct& product) override;
   bool unroll(const Unrolling& unrolling) override;
+  bool recur(RecurrenceProblem& problem) override;
+  bool attend(const AttentionProblem& problem) override;
+  bool convolve(const ConvolutionProblem& problem) override;
 
   void convolution(const Tensor& output, const Tensor& input, const Tensor& weight, const Tensor& bias,
                    const WindowGeometry& geometry) override;

@@ -2,6 +2,7 @@
 #include "kernels/launch.h"
 #include "kernels/summed_product.h"
 #include "libraries/blas.h"
+#include "libraries/blas_lt.h"
 
 namespace wick::gpu {
 namespace {
@@ -111,6 +112,7 @@ void multiplyAndSum(GpuBackend& gpu, const MatrixProduct& p) {
 void GpuBackend::multiply(const MatrixProduct& product) {
   MatrixProduct p = product.cStrides.isRowMajor(product.rows, product.columns) ? product : product.transposed();
   if (p.bias != nullptr) {
+    if (multiplyWithBias(stream(), p)) return;
     copy(viewOfResult(p), *p.bias);
     p.accumulate = true;
   }

@@ -1,15 +1,15 @@
 #include "libraries/blas.h"
 
 #include "libraries/cublas_loader.h"
+#include "libraries/plan_cache.h"
 
 #include <wick/detail/message.h>
+#include <wick/detail/recording.h>
 #include <wick/tensor/runtime.h>
 
 #include <algorithm>
 #include <atomic>
 #include <climits>
-#include <map>
-#include <mutex>
 
 namespace wick {
 namespace {
@@ -18,7 +18,9 @@ std::atomic<bool> allowTF32 = false;
 
 }  // namespace
 
-void setAllowTF32(bool allow) { allowTF32 = allow; }
+void setAllowTF32(bool allow) {
+  if (allowTF32.exchange(allow) != allow) detail::noteNewSettings();
+}
 
 namespace gpu {
 namespace {
@@ -26,16 +28,44 @@ namespace {
 /// A longer batch is split. This is the limit of a grid's third dimension, which cuBLAS gives to the batch.
 constexpr int64_t kLongestBatch = 65535;
 
-void checkBlas(cublasStatus_t status, const char* call) {
-  if (status != CUBLAS_STATUS_SUCCESS) fail("cuBLAS: ", call, " failed: ", cublas().statusString(status));
-}
-
 int toInt(int64_t value, const char* name) {
   require(value <= INT_MAX, "a product on a GPU has a ", name, " of ", value, ", and cuBLAS takes at most ", INT_MAX);
   return static_cast<int>(value);
 }
 
-cudaDataType typeOf(DType dtype) {
+cublasHandle_t makeBlasHandle(const Stream& stream) {
+  cublasHandle_t handle = nullptr;
+  cublasStatus_t status = cublas().create(&handle);
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) {
+    emptyCache();
+    stream.activate();
+    status = cublas().create(&handle);
+  }
+  checkBlas(status, "cublasCreate");
+  checkBlas(cublas().setStream(handle, stream.activate()), "cublasSetStream");
+  // Without a workspace of its own, cuBLAS allocates inside a recorded graph. Like the handle, it is never freed.
+  void* workspace = nullptr;
+  if (cudaMalloc(&workspace, kBlasWorkspace) != cudaSuccess) {
+    cudaGetLastError();
+    emptyCache();
+    stream.activate();
+    check(cudaMalloc(&workspace, kBlasWorkspace), "cudaMalloc");
+  }
+  checkBlas(cublas().setWorkspace(handle, workspace, kBlasWorkspace), "cublasSetWorkspace");
+  // Otherwise the parts of a split 16-bit product may be added in 16 bits.
+  checkBlas(cublas().setMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), "cublasSetMathMode");
+  return handle;
+}
+
+}  // namespace
+
+bool allowsTF32() { return allowTF32; }
+
+void checkBlas(cublasStatus_t status, const char* call) {
+  if (status != CUBLAS_STATUS_SUCCESS) fail("cuBLAS: ", call, " failed: ", cublas().statusString(status));
+}
+
+cudaDataType blasTypeOf(DType dtype) {
   switch (dtype) {
     case DType::Float64: return CUDA_R_64F;
     case DType::Float16: return CUDA_R_16F;
@@ -49,31 +79,10 @@ cublasComputeType_t computeTypeOf(DType dtype) {
   return dtype == DType::Float32 && allowTF32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
 }
 
-cublasHandle_t makeBlasHandle(cudaStream_t stream) {
-  cublasHandle_t handle = nullptr;
-  cublasStatus_t status = cublas().create(&handle);
-  if (status == CUBLAS_STATUS_ALLOC_FAILED) {
-    emptyCache();
-    status = cublas().create(&handle);
-  }
-  checkBlas(status, "cublasCreate");
-  checkBlas(cublas().setStream(handle, stream), "cublasSetStream");
-  // Otherwise the parts of a split 16-bit product may be added in 16 bits.
-  checkBlas(cublas().setMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), "cublasSetMathMode");
-  return handle;
-}
-
-}  // namespace
-
 cublasHandle_t blasHandleOf(const Stream& stream) {
-  // Like the streams, the handles are never destroyed.
-  static auto* const handles = new std::map<const Stream*, cublasHandle_t>;
-  static std::mutex mutex;
-  cudaStream_t queue = stream.activate();
-  std::unique_lock lock(mutex);
-  cublasHandle_t& handle = (*handles)[&stream];
-  lock.unlock();
-  if (handle == nullptr) handle = makeBlasHandle(queue);
+  stream.activate();
+  auto& handle = ownedBy<cublasHandle_t>(stream);
+  if (handle == nullptr) handle = makeBlasHandle(stream);
   return handle;
 }
 
@@ -81,7 +90,7 @@ cublasHandle_t blasHandleOf(const Stream& stream) {
 Gemm::Operand::Operand(MatrixStrides strides, int64_t rows, int64_t columns, DType dtype)
     : operation(strides.isRowMajor(rows, columns) ? CUBLAS_OP_N : CUBLAS_OP_T),
       leading(toInt(strides.leadingDimension(rows, columns), "stride")),
-      type(typeOf(dtype)),
+      type(blasTypeOf(dtype)),
       width(static_cast<int64_t>(elementSize(dtype))) {}
 
 Gemm::Gemm(cublasHandle_t handle, const MatrixProduct& p)

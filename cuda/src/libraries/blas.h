@@ -7,6 +7,17 @@
 
 namespace wick::gpu {
 
+/// What NVIDIA recommends for Hopper, and more than for earlier GPUs.
+constexpr uint64_t kBlasWorkspace = uint64_t{32} << 20;
+
+/// Whether setAllowTF32 is on.
+bool allowsTF32();
+
+/// Throws unless the call succeeded.
+void checkBlas(cublasStatus_t status, const char* call);
+cudaDataType blasTypeOf(DType dtype);
+cublasComputeType_t computeTypeOf(DType dtype);
+
 /// The stream's own handle, which is made at its first use. This makes the stream's device the current one.
 cublasHandle_t blasHandleOf(const Stream& stream);
 

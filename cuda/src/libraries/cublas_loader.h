@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cublasLt.h>
 #include <cublas_v2.h>
 
 namespace wick::gpu {
@@ -21,6 +22,7 @@ struct Cublas {
 
   decltype(&cublasCreate_v2) create;
   decltype(&cublasSetStream_v2) setStream;
+  decltype(&cublasSetWorkspace_v2) setWorkspace;
   decltype(&cublasSetMathMode) setMathMode;
   decltype(&cublasGetStatusString) statusString;
   decltype(static_cast<StridedBatched>(cublasGemmStridedBatchedEx)) gemmStridedBatched;
@@ -29,5 +31,21 @@ struct Cublas {
 
 /// Throws if the library cannot be opened.
 const Cublas& cublas();
+
+struct CublasLt {
+  decltype(&cublasLtMatrixLayoutCreate) createLayout;
+  decltype(&cublasLtMatrixLayoutDestroy) destroyLayout;
+  decltype(&cublasLtMatmulDescCreate) createProduct;
+  decltype(&cublasLtMatmulDescDestroy) destroyProduct;
+  decltype(&cublasLtMatmulDescSetAttribute) setProduct;
+  decltype(&cublasLtMatmulPreferenceCreate) createPreference;
+  decltype(&cublasLtMatmulPreferenceDestroy) destroyPreference;
+  decltype(&cublasLtMatmulPreferenceSetAttribute) setPreference;
+  decltype(&cublasLtMatmulAlgoGetHeuristic) suggest;
+  decltype(&cublasLtMatmul) multiply;
+};
+
+/// Null if the library cannot be opened.
+const CublasLt* cublasLt();
 
 }  // namespace wick::gpu

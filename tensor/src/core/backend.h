@@ -132,7 +132,6 @@ enum class WindowPass { Forward, BackwardData, BackwardFilter };
 enum class Kernel {
   Product,  ///< a and b are BFloat16; c is BFloat16 or Float32, and the bias has its dtype
   Convolution,
-  Depthwise,
   Attention,
   MaxPool,  ///< the choices are Float32, since BFloat16 counts only to 256
   Softmax,

@@ -1,6 +1,7 @@
 // Takes the place of cuda/ in a build without it.
 #include "core/backend.h"
 
+#include <wick/tensor/gpu_libraries.h>
 #include <wick/tensor/runtime.h>
 
 namespace wick {
@@ -12,5 +13,9 @@ Backend& cudaBackend(int index) {
 int cudaDeviceCount() { return 0; }
 
 void setAllowTF32(bool /*allow*/) {}
+
+void setAllowFastestAlgorithms(bool /*allow*/) {}
+
+std::string cudnnDescription() { return "none: wick was not compiled with GPU support"; }
 
 }  // namespace wick

@@ -1,6 +1,7 @@
 // Attention in blocks, and from simpler kernels where the back end declines: attention.cpp and attention_block.cpp.
+#include "tensor/cpu/attention_sweep.h"
+
 #include "cpu/attention.h"
-#include "support/sweep.h"
 
 #include <wick/kernels/attend.h>
 
@@ -8,10 +9,6 @@
 
 namespace sweep {
 namespace {
-
-struct AttentionSizes {
-  int64_t batch, keyHeads, group, time, keys, size;
-};
 
 /// The masks of a trial, and for each weight in row-major order what they add to its score.
 struct AttentionMasks {
@@ -56,6 +53,8 @@ struct AttentionMasks {
   Values added;
   Sizes places;  ///< in the mask
 };
+
+}  // namespace
 
 void checkAttention(Trial& trial, const AttentionSizes& n) {
   const int64_t heads = n.keyHeads * n.group;
@@ -131,6 +130,8 @@ void checkAttention(Trial& trial, const AttentionSizes& n) {
   if (options.mask.defined() && isFloating(options.mask.dtype())) trial.expect("gradMask", found, gradMask, n.time);
   trial.expect("weights", kernels::attentionWeights(operands, options), weights);
 }
+
+namespace {
 
 SWEEP(attentionBlocks) {
   const int64_t time = trial.size("time", around({kFewestQueries, trial.lanes(), kQueryBlock, 2 * kQueryBlock}, {1}));
