@@ -170,4 +170,25 @@ TEST_CASE("max pooling in BFloat16 picks what it picks in Float32") {
               kernels::maxPoolBackward(expected.output, expected.choices, x.sizes(), window));
 }
 
+TEST_CASE("a locally connected layer on BFloat16 images rounds only its results") {
+  using namespace kernels;
+  const ExperimentalGpu on;
+  for (const int64_t side : {1, 2}) {
+    const Window window{{side, side}, {1, 1}, {0, 0}};
+    const Tensor x = random({5, 3, 1 + side, 1 + side}, DType::BFloat16);
+    const Tensor dy = random({5, 4, 2, 2}, DType::BFloat16);
+    const Tensor weight = random({2, 2, 4, 3, side, side}, DType::Float32);
+    const auto onCpu = [](const Tensor& t) { return widened(t).to(Device::cpu()); };
+    constexpr double kRounding = 1.0 / 256;
+    CHECK_CLOSE(widened(locallyConnected(x, weight, window)), locallyConnected(onCpu(x), onCpu(weight), window),
+                kRounding);
+    CHECK_CLOSE(widened(locallyConnectedBackwardData(dy, weight, x.sizes(), window)),
+                locallyConnectedBackwardData(onCpu(dy), onCpu(weight), x.sizes(), window), kRounding);
+    const Tensor expected = onCpu(weight);
+    locallyConnectedBackwardFilter(expected, onCpu(x), onCpu(dy), window);
+    locallyConnectedBackwardFilter(weight, x, dy, window);
+    CHECK_CLOSE(weight, expected);
+  }
+}
+
 TEST_SUITE_END();

@@ -135,10 +135,13 @@ SWEEP(gpuBatchNormalization) {
   (own ? p.running : p.moments) = {runningMean.tensor, runningVariance.tensor};
   p.momentum = kMomentum;
   p.addend = addend.tensor;
+  p.affine = empty({2, planes}, trial.dtype, x.tensor.device());
   if (tail > 0) p.bounds = bounds;
   const Tensor output = kernels::normalizePlanes(p);
   const kernels::PlaneGradients found = kernels::normalizePlanesBackward(dy.tensor, p, tail == 2 ? output : Tensor(),
                                                                          {gradWeight.tensor, gradBias.tensor, 0.5});
+  trial.expect("the kept weight", p.affine[0], weight.values);
+  trial.expect("the kept bias", p.affine[1], bias.values);
   trial.expect("mean", p.moments.mean, mean);
   trial.expect("variance", p.moments.variance, variance);
   trial.expect("running mean", runningMean.tensor, runningMean.values);

@@ -115,6 +115,13 @@ struct PlanesForward {
     const auto mean = loadSinglyOr<Width>(planes.mean, strip.column, 0);
     const auto scale = planes.template scales<Width>(strip.column);
     const auto shift = loadSinglyOr<Width>(planes.bias, strip.column, 0);
+    if (affine != nullptr && strip.firstRow == 0) {
+      WICK_UNROLLED
+      for (int i = 0; i < Width; ++i) {
+        affine[strip.column + i] = planes.weight != nullptr ? planes.weight[strip.column + i] : 1;
+        affine[extent.inner + strip.column + i] = shift[i];
+      }
+    }
     for (int row = 0; row < strip.count; ++row) {
       auto values = load<Width>(x + strip.at(row));
       const auto others = addend != nullptr ? load<Width>(addend + strip.at(row)) : Pack<C, Width>{};
@@ -130,6 +137,7 @@ struct PlanesForward {
   const T* addend;
   Extent extent;
   PlaneParameters<C> planes;
+  C* affine;
   C* runningMean;
   C* runningVariance;
   C kept;
@@ -226,6 +234,7 @@ bool GpuBackend::normalizePlanes(const Tensor& y, const kernels::PlaneNormalizat
                                             pointer<T>(planes.addend),
                                             extent,
                                             PlaneParameters<C>(*this, planes),
+                                            pointer<C>(planes.affine),
                                             pointer<C>(planes.running.mean),
                                             pointer<C>(planes.running.variance),
                                             static_cast<C>(1 - planes.momentum),

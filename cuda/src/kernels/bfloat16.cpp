@@ -11,6 +11,7 @@ bool GpuBackend::takesBFloat16(Kernel kernel) const {
     case Kernel::Attention: return true;
     // Those above are NVIDIA's libraries, and those below are our own kernels.
     case Kernel::MaxPool:
+    case Kernel::LocallyConnected:
     case Kernel::Softmax:
     case Kernel::Sum:
     case Kernel::PlaneNormalization:

@@ -19,7 +19,7 @@ WICK_DEVICE int64_t offsetInPatch(const WindowGeometry& g, const Point& place, i
 /// At each place: (out, patch) · (patch, batch).
 template <class T>
 struct LocalForward {
-  using C = T;
+  using C = ComputeType<T>;
 
   struct Instance {
     WICK_DEVICE int64_t rowOffset(int64_t plane) const { return plane * depth; }
@@ -28,12 +28,14 @@ struct LocalForward {
       inA = k;
       inB = offsetInPatch(g, place, k);
     }
-    WICK_DEVICE void store(int64_t plane, int64_t sample, C value) const { result[plane * g.batch + sample] = value; }
+    WICK_DEVICE void store(int64_t plane, int64_t sample, C value) const {
+      result[plane * g.batch + sample] = roundTo<T>(value);
+    }
 
     const WindowGeometry& g;
     Point place;
     int64_t depth;
-    const T* a;
+    const C* a;
     const T* b;
     T* result;
   };
@@ -50,13 +52,13 @@ struct LocalForward {
   WindowGeometry g;
   T* output;
   const T* input;
-  const T* weight;
+  const C* weight;
 };
 
 /// At each pixel: (in, windows × out) · (windows × out, batch), over the windows that cover it.
 template <class T>
 struct LocalBackwardData {
-  using C = T;
+  using C = ComputeType<T>;
 
   struct Instance {
     WICK_DEVICE int64_t rowOffset(int64_t plane) const { return plane * g.taps(); }
@@ -72,12 +74,14 @@ struct LocalBackwardData {
       inA = filter * g.patchSize() + tapY * g.size[2] + tapX;
       inB = filter * g.batch;
     }
-    WICK_DEVICE void store(int64_t plane, int64_t sample, C value) const { result[plane * g.batch + sample] = value; }
+    WICK_DEVICE void store(int64_t plane, int64_t sample, C value) const {
+      result[plane * g.batch + sample] = roundTo<T>(value);
+    }
 
     const WindowGeometry& g;
     Cover cover;
     int64_t depth;
-    const T* a;
+    const C* a;
     const T* b;
     T* result;
   };
@@ -91,13 +95,13 @@ struct LocalBackwardData {
   WindowGeometry g;
   T* gradInput;
   const T* gradOutput;
-  const T* weight;
+  const C* weight;
 };
 
 /// At each place: (out, batch) · (batch, patch).
 template <class T>
 struct LocalBackwardFilter {
-  using C = T;
+  using C = ComputeType<T>;
 
   struct Instance {
     WICK_DEVICE int64_t rowOffset(int64_t plane) const { return plane * depth; }
@@ -159,28 +163,29 @@ kernels::LocallyConnectedWorkspace localWorkspaceInTiles(const WindowGeometry& g
 void localInTiles(const GpuBackend& gpu, const Tensor& output, const Tensor& input, const Tensor& weight,
                   const WindowGeometry& g) {
   const Tensor images = inOrder(input, batchLastOrder());
-  withFloatType(output.dtype(), [&]<class T>(T) {
-    multiplyInTiles(gpu, output.device(), localTiling(g, WindowPass::Forward),
-                    LocalForward<T>{g, gpu.pointer<T>(output), gpu.pointer<T>(images), gpu.pointer<T>(weight)});
+  withActivationType(output.dtype(), [&]<class T>(T) {
+    multiplyInTiles(
+        gpu, output.device(), localTiling(g, WindowPass::Forward),
+        LocalForward<T>{g, gpu.pointer<T>(output), gpu.pointer<T>(images), gpu.pointer<ComputeType<T>>(weight)});
   });
 }
 
 void localBackwardDataInTiles(const GpuBackend& gpu, const Tensor& gradInput, const Tensor& gradOutput,
                               const Tensor& weight, const WindowGeometry& g) {
-  withFloatType(gradInput.dtype(), [&]<class T>(T) {
-    multiplyInTiles(
-        gpu, gradInput.device(), localTiling(g, WindowPass::BackwardData),
-        LocalBackwardData<T>{g, gpu.pointer<T>(gradInput), gpu.pointer<T>(gradOutput), gpu.pointer<T>(weight)});
+  withActivationType(gradInput.dtype(), [&]<class T>(T) {
+    multiplyInTiles(gpu, gradInput.device(), localTiling(g, WindowPass::BackwardData),
+                    LocalBackwardData<T>{g, gpu.pointer<T>(gradInput), gpu.pointer<T>(gradOutput),
+                                         gpu.pointer<ComputeType<T>>(weight)});
   });
 }
 
 void localBackwardFilterInTiles(const GpuBackend& gpu, const Tensor& gradWeight, const Tensor& input,
                                 const Tensor& gradOutput, const WindowGeometry& g, double scale) {
   const Tensor images = inOrder(input, batchLastOrder());
-  withFloatType(input.dtype(), [&]<class T>(T) {
+  withActivationType(input.dtype(), [&]<class T>(T) {
     multiplyInTiles(gpu, input.device(), localTiling(g, WindowPass::BackwardFilter),
-                    LocalBackwardFilter<T>{g, gpu.pointer<T>(gradWeight), gpu.pointer<T>(images),
-                                           gpu.pointer<T>(gradOutput), static_cast<T>(scale)});
+                    LocalBackwardFilter<T>{g, gpu.pointer<ComputeType<T>>(gradWeight), gpu.pointer<T>(images),
+                                           gpu.pointer<T>(gradOutput), static_cast<ComputeType<T>>(scale)});
   });
 }
 

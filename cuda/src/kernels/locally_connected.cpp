@@ -13,21 +13,23 @@ Tensor filtersIn(const Tensor& weight, const WindowGeometry& g, const Region& re
   return weight.view({g.placeCount(), g.outPlanes, g.patchSize()}).narrow(0, region.firstPlace, region.places);
 }
 
-/// Images that are their own patches need no patch matrix for cuBLAS either.
-bool goesInTiles(const Patches& patches) { return experimentalGpuPaths() && !patches.arePixels(); }
+/// Images that are their own patches need no patch matrix for cuBLAS either, if they have the weight's dtype.
+bool goesInTiles(const Patches& patches, DType images) {
+  return images == DType::BFloat16 || (experimentalGpuPaths() && !patches.arePixels());
+}
 
 }  // namespace
 
 kernels::LocallyConnectedWorkspace GpuBackend::localWorkspace(const WindowGeometry& geometry, DType dtype) {
   const Patches patches(*this, geometry, PatchLayout::ByPlace, dtype);
-  if (goesInTiles(patches)) return localWorkspaceInTiles(geometry, dtype);
+  if (goesInTiles(patches, dtype)) return localWorkspaceInTiles(geometry, dtype);
   return {patches.bytes(), patches.arePixels() ? 0 : patches.bytes(), patches.bytes()};
 }
 
 void GpuBackend::local(const Tensor& output, const Tensor& input, const Tensor& weight,
                        const WindowGeometry& geometry) {
   const Patches patches(*this, geometry, PatchLayout::ByPlace, input.dtype());
-  if (goesInTiles(patches)) return localInTiles(*this, output, input, weight, geometry);
+  if (goesInTiles(patches, input.dtype())) return localInTiles(*this, output, input, weight, geometry);
   patches.forEachRegion([&](const Region& region) {
     multiplyInto(patches.partOf(output, region), filtersIn(weight, geometry, region), patches.copyOut(input, region));
   });
@@ -36,7 +38,8 @@ void GpuBackend::local(const Tensor& output, const Tensor& input, const Tensor& 
 void GpuBackend::localBackwardData(const Tensor& gradInput, const Tensor& gradOutput, const Tensor& weight,
                                    const WindowGeometry& geometry) {
   const Patches patches(*this, geometry, PatchLayout::ByPlace, weight.dtype());
-  if (goesInTiles(patches)) return localBackwardDataInTiles(*this, gradInput, gradOutput, weight, geometry);
+  if (goesInTiles(patches, gradOutput.dtype()))
+    return localBackwardDataInTiles(*this, gradInput, gradOutput, weight, geometry);
   patches.addBack(gradInput, [&](const Region& region, const Tensor& gradients) {
     multiplyInto(gradients, filtersIn(weight, geometry, region).transpose(1, 2), patches.partOf(gradOutput, region));
   });
@@ -45,7 +48,8 @@ void GpuBackend::localBackwardData(const Tensor& gradInput, const Tensor& gradOu
 void GpuBackend::localBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
                                      const WindowGeometry& geometry, double scale) {
   const Patches patches(*this, geometry, PatchLayout::ByPlace, input.dtype());
-  if (goesInTiles(patches)) return localBackwardFilterInTiles(*this, gradWeight, input, gradOutput, geometry, scale);
+  if (goesInTiles(patches, input.dtype()))
+    return localBackwardFilterInTiles(*this, gradWeight, input, gradOutput, geometry, scale);
   patches.forEachRegion([&](const Region& region) {
     multiplyInto(filtersIn(gradWeight, geometry, region), patches.partOf(gradOutput, region),
                  patches.copyOut(input, region).transpose(1, 2), {.scale = scale, .accumulate = true});

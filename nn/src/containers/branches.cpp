@@ -5,6 +5,7 @@
 #include "module/passes.h"
 #include "module/values.h"
 
+#include <wick/detail/bfloat16.h>
 #include <wick/nn/branches.h>
 #include <wick/tensor.h>
 
@@ -138,5 +139,7 @@ Value Residual::backwardWithReLU(const Value& /*input*/, const Value& gradOutput
   const Tensor around = gradAddendOf(*this, *get(size() - 1), gradOutput, range);
   return pass.gradInput && through.defined() ? through.tensor() + around : around;
 }
+
+Value Residual::unfusedOutput(const Value& input) const { return widened(get(size() - 1)->output()) + widened(input); }
 
 }  // namespace wick::nn

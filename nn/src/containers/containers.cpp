@@ -50,6 +50,8 @@ Value ConcatTable::backwardWithReLU(const Value& input, const Value& gradOutput,
   return total.defined() || !pass.gradInput ? total : zeroGradientFor(input);
 }
 
+Value ConcatTable::unfusedOutput(const Value& /*input*/) const { return Table{get(0)->output(), get(1)->output()}; }
+
 Value ParallelTable::updateOutput(const Value& input) { return forwardToEach(*this, input); }
 
 Value ParallelTable::backpropagate(const Value& input, const Value& gradOutput, const Pass& pass) {

@@ -36,7 +36,7 @@ size_t forwardFused(const Container& container, size_t i, size_t end, Value& x, 
       FusedEpilogue epilogue{sums ? FusedEpilogue::Kind::SumAndClamp : FusedEpilogue::Kind::Clamp, *range};
       x = forwardBeside(module, x, side, &epilogue);
       if (epilogue.declined) return 1;
-      if (sums) notePassOfFusedReLU(next, {});
+      if (sums) notePassOfFusedSum(next, module);
       notePassOfFusedReLU(clamp, x);
       return sums ? 3 : 2;
     }
@@ -53,12 +53,13 @@ size_t forwardFused(const Container& container, size_t i, size_t end, Value& x, 
 
 /// Runs the last two modules, of which the second is a sum.
 Value forwardWithSum(const Container& container, const Value& input, SideInputsPtr& side, FusedEpilogue& epilogue) {
+  Module& table = *container.get(container.size() - 2);
   Module& sum = *container.get(container.size() - 1);
   FusedEpilogue inner{FusedEpilogue::Kind::SumAndClamp, epilogue.range};
-  Value x = forwardBeside(*container.get(container.size() - 2), input, side, &inner);
+  Value x = forwardBeside(table, input, side, &inner);
   epilogue.declined = inner.declined;
   if (inner.declined) return forwardBeside(sum, x, side);
-  notePassOfFusedReLU(sum, {});
+  notePassOfFusedSum(sum, table);
   return x;
 }
 
@@ -156,5 +157,7 @@ Tensor Sequential::takeGradAddend() {
   FusesReLU* last = size() > 0 ? get(size() - 1)->reluFusion() : nullptr;
   return last != nullptr ? last->takeGradAddend() : Tensor();
 }
+
+Value Sequential::unfusedOutput(const Value& /*input*/) const { return get(size() - 1)->output(); }
 
 }  // namespace wick::nn

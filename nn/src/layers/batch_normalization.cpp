@@ -33,6 +33,7 @@ void BatchNormalization::declare(Fields& f) {
   f.scratch("batchVariance", batchVariance_);
   f.scratch("fixedMean", fixedMean_);
   f.scratch("fixedVariance", fixedVariance_);
+  f.scratch("passAffine", affine_);
   f.scratch("clampedSum", clampedSum_);
 }
 
@@ -75,6 +76,16 @@ Value BatchNormalization::backwardWithReLU(const Value& input, const Value& grad
 
 Tensor BatchNormalization::takeGradAddend() { return std::exchange(gradAddend_, {}); }
 
+Value BatchNormalization::unfusedOutput(const Value& input) const {
+  if (!affine_.defined()) return {};
+  const Tensor& x = input.tensor();
+  const bool own = batchMean_.defined();
+  const kernels::Moments moments{own ? batchMean_ : fixedMean_, own ? batchVariance_ : fixedVariance_};
+  const bool single = x.dim() == 1 + imageRank();
+  const Tensor y = kernels::batchNorm(single ? x.unsqueeze(0) : x, moments, affine_[0], affine_[1], eps);
+  return single ? y[0] : y;
+}
+
 Tensor BatchNormalization::normalize(const Tensor& x, FusedEpilogue* epilogue) {
   if (!isTraining() && x.dim() == 1 + imageRank() && x.size(0) == nOutput)
     return normalize(x.unsqueeze(0), epilogue)[0];
@@ -82,12 +93,13 @@ Tensor BatchNormalization::normalize(const Tensor& x, FusedEpilogue* epilogue) {
   require(x.dim() == 2 + imageRank() && x.size(1) == nOutput, "the input must be (batch, ", nOutput, image,
           "), but its shape is ", x.sizes());
   requireLike(x, running_mean);
-  batchMean_ = batchVariance_ = fixedMean_ = fixedVariance_ = clampedSum_ = Tensor();
+  batchMean_ = batchVariance_ = fixedMean_ = fixedVariance_ = affine_ = clampedSum_ = Tensor();
   const int64_t count = x.nElement() / nOutput;
   kernels::PlaneNormalization planes{x, weight, bias, eps, isTraining() && count > 0};
   if (epilogue != nullptr) {
     planes.bounds = {epilogue->range.low, epilogue->range.high};
     planes.addend = epilogue->addend;
+    if (!isPredicting()) planes.affine = affine_ = empty({2, nOutput}, running_mean.dtype(), x.device());
   }
   if (planes.ownMoments) {
     require(

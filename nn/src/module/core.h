@@ -134,6 +134,7 @@ struct detail::Core {
   SavedPass displaced;  ///< one that a container ran, and still needs, when another caller ran this module
   Value gradInput;
   bool gradInputReleased = false;
+  std::weak_ptr<Core> fusedInto;  ///< of a sum that was fused away: the module whose table it would have got
 
   std::vector<std::pair<std::string, ModulePtr>> adapters;  ///< children by name; see adapter.h
 

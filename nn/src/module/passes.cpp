@@ -201,6 +201,17 @@ bool wasDisplaced(const Core& core) {
   return isAnothersPass(core) && runOf(core.displaced).number == Call::innermost()->run.number;
 }
 
+/// The output that a fused pass never stored, or an undefined Value.
+Value recomputedOutput(const Core& core) {
+  const PassRecord& pass = core.pass;
+  if (pass.withReLU)
+    return core.module->reluFusion()->unfusedOutput(pass.side.inputs != nullptr ? pass.side.layerInput(pass.input)
+                                                                                : pass.input);
+  const std::shared_ptr<Core> producer = core.fusedInto.lock();
+  if (producer == nullptr || producer->module == nullptr || producer->pass.run.number != pass.run.number) return {};
+  return core.module->updateOutput(mapTensors(producer->module->output(), widened));
+}
+
 bool isSameInput(const Value& a, const Value& b) { return allPairs(a, b, std::mem_fn(&Tensor::isSetTo)); }
 
 }  // namespace
@@ -241,6 +252,12 @@ void notePassOfFusedReLU(Module& relu, const Value& output) {
   pass.outputReleased = !output.defined();
   pass.fusedAway = coreOf(relu).gradInputReleased = true;
   pass.run = call.run;
+}
+
+void notePassOfFusedSum(Module& sum, const Module& producer) {
+  if (isPredicting()) return;
+  notePassOfFusedReLU(sum, {});
+  coreOf(sum).fusedInto = ModuleAccess::corePointer(producer);
 }
 
 const Value& outputOfOwnPass(const Module& child) {
@@ -337,9 +354,12 @@ void JointBackward::accGradParameters(const Value& input, const Value& gradOutpu
 }
 
 Value Module::output() const {
-  if (coreOf(*this).pass.outputReleased)
+  const Core& core = coreOf(*this);
+  if (!core.pass.outputReleased) return core.pass.output;
+  Value output = core.pass.isComplete() ? recomputedOutput(core) : Value();
+  if (!output.defined())
     fail(label(), ": its container fused it with another layer. Call keepOutputs() on the network to keep its output.");
-  return coreOf(*this).pass.output;
+  return output;
 }
 
 Value Module::gradInput() const {

@@ -17,9 +17,11 @@ Value forwardBeside(Module& child, const Value& input, SideInputsPtr& side, Fuse
 /// Likewise `predict`, for a module that is run by itself as a part of `root`.
 WICK_EXPORT Value predictBeside(Module& module, const Module& root, const Value& input, SideInputsPtr& side);
 
-/// Records a pass of a ReLU or a sum that its neighbour has applied. Its backward pass hands the gradient on as it is.
+/// Records a pass of a ReLU that its neighbour has applied. Its backward pass hands the gradient on as it is.
 /// `output` is undefined if it was never computed.
 void notePassOfFusedReLU(Module& relu, const Value& output);
+/// Likewise for the sum of the table that `producer` would have given.
+void notePassOfFusedSum(Module& sum, const Module& producer);
 
 /// The output of the pass that `child.backwardThrough` would go back through.
 const Value& outputOfOwnPass(const Module& child);

@@ -139,6 +139,7 @@ enum class Kernel {
   PlaneNormalization,
   RowNormalization,
   ClassLoss,
+  LocallyConnected,  ///< the weight and its gradient stay Float32
 };
 
 /// Work that a thread has queued on a device, kept to be run again with the same arguments.

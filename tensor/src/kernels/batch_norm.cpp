@@ -110,6 +110,10 @@ Tensor normalizeInSteps(PlaneNormalization& p) {
   const Tensor gain = perPlane("the weight", p.weight, 1);
   const Tensor shift = perPlane("the bias", p.bias, 0);
   const Tensor scale = map(Formula::NormalizationScale, {&variance, &gain}, {p.eps});
+  if (p.affine.defined()) {
+    p.affine[0].copy(gain.view({-1}));
+    p.affine[1].copy(shift.view({-1}));
+  }
   if (!p.bounds) return map(Formula::Normalize, {&p.x, &mean, &scale, &shift});
   const Constants bounds{p.bounds->low, p.bounds->high};
   return p.addend.defined() ? map(Formula::NormalizeSumClamped, {&p.x, &mean, &scale, &shift, &p.addend}, bounds)

@@ -109,7 +109,8 @@ void convolutionBackwardFilter(const Tensor& gradWeight, const Tensor& input, co
 }
 
 Tensor locallyConnected(const Tensor& input, const Tensor& weight, const Window& window) {
-  requireFloats("locallyConnected", {&input, &weight});
+  requireActivations("locallyConnected", {&input}, {&weight});
+  if (needsWidening(input, Kernel::LocallyConnected)) return narrowed(locallyConnected(widened(input), weight, window));
   const WindowGeometry geometry = filterGeometry("locallyConnected", input.sizes(), weight, window, 2);
   Tensor y = emptyAs(geometry.outputSizes(), batchLastOrder(), input);
   if (y.nElement() > 0) backendOf(y).local(y, input, weight.contiguous(), geometry);
@@ -119,7 +120,9 @@ Tensor locallyConnected(const Tensor& input, const Tensor& weight, const Window&
 Tensor locallyConnectedBackwardData(const Tensor& gradOutput, const Tensor& weight, const Shape& inputSizes,
                                     const Window& window) {
   const char* const operation = "locallyConnectedBackwardData";
-  requireFloats(operation, {&gradOutput, &weight});
+  requireActivations(operation, {&gradOutput}, {&weight});
+  if (needsWidening(gradOutput, Kernel::LocallyConnected))
+    return narrowed(locallyConnectedBackwardData(widened(gradOutput), weight, inputSizes, window));
   const WindowGeometry geometry = filterGeometry(operation, inputSizes, weight, window, 2);
   const Tensor dy = checkedGradOutput(operation, gradOutput, geometry, batchLastOrder());
   Tensor dx = emptyAs(inputSizes, batchLastOrder(), dy);
@@ -130,7 +133,9 @@ Tensor locallyConnectedBackwardData(const Tensor& gradOutput, const Tensor& weig
 void locallyConnectedBackwardFilter(const Tensor& gradWeight, const Tensor& input, const Tensor& gradOutput,
                                     const Window& window, double scale) {
   const char* const operation = "locallyConnectedBackwardFilter";
-  requireFloats(operation, {&input, &gradOutput, &gradWeight});
+  requireActivations(operation, {&input, &gradOutput}, {&gradWeight});
+  if (needsWidening(input, Kernel::LocallyConnected))
+    return locallyConnectedBackwardFilter(gradWeight, widened(input), widened(gradOutput), window, scale);
   requireWritable(operation, gradWeight);
   const WindowGeometry geometry = filterGeometry(operation, input.sizes(), gradWeight, window, 2);
   const Tensor dy = checkedGradOutput(operation, gradOutput, geometry, batchLastOrder());

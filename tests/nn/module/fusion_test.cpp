@@ -10,8 +10,11 @@ Sequential normalizedConvolution(int64_t planes = 3) {
   return Sequential{SpatialConvolution(3, planes, 1, 1), SpatialBatchNormalization(planes)};
 }
 
-/// Returns the network, after a forward pass.
-Sequential checkedAgainstPlain(Sequential network, const Shape& sizes = {3, 3, 2, 2}) {
+/// A fused layer has stored no output.
+bool isComputedAnew(const Module& module) { return !module.output().tensor().sharesStorage(module.output()); }
+
+/// Returns whether the layer before its last ReLU was fused with that.
+bool fusesAndAgrees(Sequential network, const Shape& sizes = {3, 3, 2, 2}) {
   Sequential net = ready(std::move(network));
   // A large weight takes results past both ends of a clamp.
   for (BatchNormalization* layer : net.findModules<BatchNormalization>()) layer->weight += 4;
@@ -29,37 +32,48 @@ Sequential checkedAgainstPlain(Sequential network, const Shape& sizes = {3, 3, 2
     CHECK_CLOSE(pass.backward(dy, {.scale = 0.5}), plain->backward(x, dy, 0.5));
     CHECK_CLOSE(net.getParameters().second, plain->getParameters().second);
   }
-  net.forward(x);
-  return net;
+
+  for (Module* module : {static_cast<Module*>(&net), plain.get()}) {
+    module->training();
+    module->backward(x, onesLike(module->forward(x)));
+    module->updateParameters(1);
+  }
+  const std::vector<Module*> found = net.listModules();
+  const std::vector<Module*> expected = plain->listModules();
+  for (size_t i = 0; i < found.size(); ++i) {
+    const Value output = found[i]->output();
+    const Value wanted = expected[i]->output();
+    REQUIRE(output.isTable() == wanted.isTable());
+    CHECK_CLOSE(output.isTable() ? output[1] : output, wanted.isTable() ? wanted[1] : wanted);
+  }
+  return isComputedAnew(*net.get(net.size() - 2));
 }
 
 }  // namespace
 
 TEST_CASE("batch normalisation takes over a clamp that follows it") {
-  CHECK_ERROR(checkedAgainstPlain(Sequential{normalizedConvolution(), ReLU6()}).get(0)->output(), "fused");
-  CHECK_ERROR(checkedAgainstPlain(Sequential{BatchNormalization(3), HardTanh(-2, 1)}, {9, 3}).get(0)->output(),
-              "fused");
-  CHECK_ERROR(checkedAgainstPlain(Sequential{SpatialBatchNormalization(3), Clamp(-1, 3)}).get(0)->output(), "fused");
+  CHECK(fusesAndAgrees(Sequential{normalizedConvolution(), ReLU6()}));
+  CHECK(fusesAndAgrees(Sequential{BatchNormalization(3), HardTanh(-2, 1)}, {9, 3}));
+  CHECK(fusesAndAgrees(Sequential{SpatialBatchNormalization(3), Clamp(-1, 3)}));
 }
 
 TEST_CASE("batch normalisation takes over a residual sum and its ReLU") {
-  const auto isFused = [](Sequential network) {
-    Sequential net = checkedAgainstPlain(std::move(network));
-    return errorMismatch([&] { net.get(0)->output(); }, {"fused"}).empty();
-  };
-  CHECK(isFused(Sequential{Residual{normalizedConvolution(), ReLU(), normalizedConvolution()}, ReLU()}));
-  CHECK(isFused(Sequential{Residual{SpatialBatchNormalization(3)}, ReLU6()}));
-  CHECK(isFused(Sequential{Residual{Residual{normalizedConvolution()}, ReLU(), normalizedConvolution()}, ReLU()}));
-  CHECK(isFused(Sequential{ConcatTable{normalizedConvolution(), Identity()}, CAddTable(), ReLU()}));
-  CHECK(isFused(Sequential{ConcatTable{Tanh(), normalizedConvolution()}, CAddTable(), ReLU()}));
-  CHECK(isFused(Sequential{ConcatTable{normalizedConvolution(2), normalizedConvolution(2)}, CAddTable(), ReLU6()}));
-  CHECK(isFused(Sequential{Sequential{ConcatTable{normalizedConvolution(), Identity()}, CAddTable()}, ReLU()}));
-  CHECK(!isFused(Sequential{ConcatTable{normalizedConvolution(), Identity()}, CMulTable(), ReLU()}));
-  CHECK(!isFused(Sequential{ConcatTable{normalizedConvolution(), Identity(), Tanh()}, CAddTable(), ReLU()}));
+  CHECK(fusesAndAgrees(Sequential{Residual{normalizedConvolution(), ReLU(), normalizedConvolution()}, ReLU()}));
+  CHECK(fusesAndAgrees(Sequential{Residual{SpatialBatchNormalization(3)}, ReLU6()}));
+  CHECK(
+      fusesAndAgrees(Sequential{Residual{Residual{normalizedConvolution()}, ReLU(), normalizedConvolution()}, ReLU()}));
+  CHECK(fusesAndAgrees(Sequential{ConcatTable{normalizedConvolution(), Identity()}, CAddTable(), ReLU()}));
+  CHECK(fusesAndAgrees(Sequential{ConcatTable{Tanh(), normalizedConvolution()}, CAddTable(), ReLU()}));
+  CHECK(fusesAndAgrees(
+      Sequential{ConcatTable{normalizedConvolution(2), normalizedConvolution(2)}, CAddTable(), ReLU6()}));
+  CHECK(fusesAndAgrees(Sequential{Sequential{ConcatTable{normalizedConvolution(), Identity()}, CAddTable()}, ReLU()}));
+  CHECK(!fusesAndAgrees(Sequential{ConcatTable{normalizedConvolution(), Identity()}, CMulTable(), ReLU()}));
+  CHECK(!fusesAndAgrees(Sequential{ConcatTable{normalizedConvolution(), Identity(), Tanh()}, CAddTable(), ReLU()}));
 
   CAddTable broadcasting;
   broadcasting.broadcast = true;
-  CHECK(!isFused(Sequential{ConcatTable{normalizedConvolution(1), Identity()}, std::move(broadcasting), ReLU()}));
+  CHECK(
+      !fusesAndAgrees(Sequential{ConcatTable{normalizedConvolution(1), Identity()}, std::move(broadcasting), ReLU()}));
 }
 
 TEST_CASE("a fused sum reports a wrong shape as a plain one does") {
@@ -78,6 +92,6 @@ TEST_CASE("a shortcut learns when the branch that added it is frozen, and so ski
   plain->keepOutputs();
   const Tensor x = random({3, 3, 2, 2});
   for (Module* module : {static_cast<Module*>(&net), plain.get()}) module->backward(x, onesLike(module->forward(x)));
-  CHECK_ERROR(net.get(0)->output(), "fused");
+  CHECK(isComputedAnew(*net.get(1)));
   CHECK_CLOSE(net.gradDict().at("0.1.weight"), plain->gradDict().at("0.1.weight"));
 }

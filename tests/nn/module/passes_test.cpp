@@ -189,7 +189,7 @@ TEST_CASE("a fused ReLU changes no result, and keepOutputs brings back each laye
   }
   net.forward(x);
   CHECK_ERROR(net.get(3)->output(), "keepOutputs()");
-  CHECK_ERROR(net.get<Sequential>(0).get(1)->output(), "keepOutputs()");
+  CHECK(min(net.get<Sequential>(0).get(1)->output()).item() < 0);
   CHECK(min(net.get(1)->output()).item() == 0);
   net.keepOutputs();
   plain->forward(x);

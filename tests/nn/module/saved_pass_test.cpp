@@ -103,7 +103,7 @@ TEST_CASE("a user's container runs its child twice, with fusion inside it") {
   const JacobianReport report = checkJacobian(net, x);
   CHECK_MESSAGE(report.passed(), report);
   const Tensor y = net.forward(x);
-  CHECK_ERROR(block->get(1)->output(), "fused");
+  CHECK(!block->get(1)->output().tensor().sharesStorage(block->get(1)->output()));  // it was never stored
   net.predict(random({1, 3, 2, 2}));
   const Tensor fused = net.backward(x, y);
   net.keepOutputs();

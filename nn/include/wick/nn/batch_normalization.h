@@ -36,6 +36,7 @@ class WICK_EXPORT BatchNormalization : public Layer<BatchNormalization, JointBac
   Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
                          const ClampedRange& range) override;
   Tensor takeGradAddend() override;
+  Value unfusedOutput(const Value& input) const override;
 
   Tensor normalize(const Tensor& x, FusedEpilogue* epilogue);
   Tensor normalizeBackward(const Tensor& x, const Tensor& dy, const Pass& pass, const ClampedRange* range);
@@ -43,6 +44,7 @@ class WICK_EXPORT BatchNormalization : public Layer<BatchNormalization, JointBac
   // The statistics that the pass used: the batch's own, or a copy of the running ones, which others may share.
   Tensor batchMean_, batchVariance_;
   Tensor fixedMean_, fixedVariance_;
+  Tensor affine_;      ///< the weight and the bias of a fused pass, which an optimizer may have changed since
   Tensor clampedSum_;  ///< the output of a pass that had an addend
   Tensor gradAddend_;  ///< not scratch: the container takes it after the pass has been swapped out
 };

@@ -79,6 +79,7 @@ class WICK_EXPORT Residual : public Layer<Residual, ContainerOf<Residual>>, priv
   Value forwardWithReLU(const Value& input, FusedEpilogue& epilogue) override;
   Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
                          const ClampedRange& range) override;
+  Value unfusedOutput(const Value& input) const override;
 };
 
 }  // namespace wick::nn

@@ -20,6 +20,7 @@ class WICK_EXPORT CMul : public Layer<CMul, Weighted> {
   void declare(Fields& f);
   std::string label() const override;
   InputForm inputForm() const override { return {.onlyTensor = true, .anyShape = true}; }
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
   Value updateOutput(const Value& input) override;
   Value updateGradInput(const Value& input, const Value& gradOutput) override;
   void accGradParameters(const Value& input, const Value& gradOutput, double scale) override;

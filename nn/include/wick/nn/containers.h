@@ -26,6 +26,7 @@ class WICK_EXPORT ConcatTable : public Layer<ConcatTable, ContainerOf<ConcatTabl
   Value forwardWithReLU(const Value& input, FusedEpilogue& epilogue) override;
   Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
                          const ClampedRange& range) override;
+  Value unfusedOutput(const Value& input) const override;
 
   Tensor firstOutput_;  ///< defined if it was the addend
 };

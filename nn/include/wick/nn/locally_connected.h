@@ -18,6 +18,7 @@ class WICK_EXPORT LocallyConnected : public Layer<LocallyConnected, Weighted>, p
 
   void declare(Fields& f);
   std::string label() const override;
+  BFloat16Use bfloat16Use() const override { return unlessSubclassed(BFloat16Use::Accepted); }
   Value updateOutput(const Value& input) override;
   InputForm inputForm() const override { return {.sizes = {InputForm::kBatch, nInputPlane, iH, iW}}; }
   Value updateGradInput(const Value& input, const Value& gradOutput) override;

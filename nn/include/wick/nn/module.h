@@ -81,7 +81,7 @@ class WICK_EXPORT Module {
   /// PyTorch's tensor for the parameter or buffer `name`, in this layer's layout.
   virtual Tensor fromPyTorchLayout(std::string_view name, const Tensor& tensor) const;
 
-  /// The latest results, or undefined. One that a container has released throws.
+  /// The latest results, or undefined. One that a container has released throws, unless it can be computed again.
   Value output() const;
   Value gradInput() const;
   /// Stops the containers in this module from releasing their children's results early.

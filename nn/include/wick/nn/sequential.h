@@ -26,6 +26,7 @@ class WICK_EXPORT Sequential : public Layer<Sequential, ContainerOf<Sequential>>
   Value backwardWithReLU(const Value& input, const Value& gradOutput, const Pass& pass,
                          const ClampedRange& range) override;
   Tensor takeGradAddend() override;
+  Value unfusedOutput(const Value& input) const override;
 };
 
 }  // namespace wick::nn

@@ -69,6 +69,8 @@ class WICK_EXPORT FusesReLU {
                                  const ClampedRange& range) = 0;
   /// Hands over the addend's gradient, if the latest backward pass has left it. Otherwise the container computes it.
   virtual Tensor takeGradAddend() { return {}; }
+  /// What `updateOutput` would have given in the latest fused pass, for `Module::output`. Undefined if that is lost.
+  virtual Value unfusedOutput(const Value& /*input*/) const { return {}; }
 
  protected:
   ~FusesReLU() = default;

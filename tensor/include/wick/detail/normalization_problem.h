@@ -30,6 +30,8 @@ struct PlaneNormalization {
   /// If they are defined, the forward pass moves them by `momentum` towards its own mean and unbiased variance.
   PlaneStatistics running = {};
   double momentum = 0;
+  /// If it is defined, it is (2, planes), and the forward pass copies the weight and the bias to it.
+  Tensor affine = {};
 };
 
 /// Those that are defined get `scale` times the gradient added to them.
