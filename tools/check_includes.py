@@ -31,7 +31,7 @@ MAY_USE = {
     "bench/": [*PROGRAM, "bench/", "tensor/include/wick/detail/parts.h", "<"],
     "tools/": [*PROGRAM, "tools/", "<"],
     "tests/": [*LIBRARY, "tests/", "<"],
-    "tests/cuda/": [*LIBRARY, "tests/", "cuda/", "tensor/", "<"],  # the fake GPU lies below the back end
+    "tests/cuda/": [*LIBRARY, "tests/", "bench/", "cuda/", "tensor/", "<"],  # the fake GPU lies below the back end
     "tests/tensor/": [*LIBRARY, "tests/", "tensor/src/", "cuda/src/kernels/tuning.h", "<"],  # the sweeps' constants
     "tests/platform/": [*LIBRARY, "tests/", "tensor/src/core/", "<"],
     "tests/support/": [*LIBRARY, "tests/", "tensor/src/", "<"],

@@ -63,6 +63,17 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     ENVIRONMENT "WICK_TEST_DEVICE=cuda;WICK_TEST_SCHEDULE=shuffled;WICK_TEST_SWEEPS=full")
 endif()
 
+# The benchmark's networks at their full sizes, with the arithmetic skipped.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(bench_sources arithmetic.cpp networks.cpp workloads.cpp)
+  list(TRANSFORM bench_sources PREPEND "${PROJECT_SOURCE_DIR}/bench/")
+  wick_add_gpu_tests(wick_launch_test launches_test.cpp ${bench_sources})
+  wick_use_header(wick_launch_test cblas.h libopenblas-dev)
+  target_link_libraries(wick-fake-gpu-tests PRIVATE wick_launch_test)
+  add_test(NAME fake-gpu-launches COMMAND wick-fake-gpu-tests --no-skip --test-suite=launches)
+  set_tests_properties(fake-gpu-launches PROPERTIES ENVIRONMENT "WICK_TEST_DEVICE=cuda;WICK_TEST_SCHEDULE=shuffled")
+endif()
+
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   add_test(NAME fake-gpu-finds-a-race COMMAND wick-fake-gpu-tests --no-skip "--test-case=a racy scatter-add")
   set_tests_properties(fake-gpu-finds-a-race PROPERTIES

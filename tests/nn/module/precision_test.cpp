@@ -401,6 +401,18 @@ TEST_CASE("every criterion takes a BFloat16 input") {
   }
 }
 
+TEST_CASE("the Jacobian checker, the NaN watch and a summary take a network in mixed precision") {
+  Sequential net = onDevice(Sequential{Linear(3, 4), Tanh(), Linear(4, 2)});
+  enableMixedPrecision(net);
+  const Tensor x = random32({2, 3});
+  const auto report = checkJacobian(net, x);
+  CHECK_MESSAGE(report.passed(), report);
+  CHECK(summary(net, x).find("Tanh") != std::string::npos);
+  net.get<Linear>(0).bias.fill(kNaN);
+  const NaNWatch watch;
+  CHECK_ERROR(net.forward(x), "0 Linear", "bias holds NaN");
+}
+
 TEST_CASE("outside mixed precision, BFloat16 is still only for storage") {
   Linear layer = onDevice(Linear(2, 2));
   const Tensor x = ones({1, 2}, DType::BFloat16, device());
