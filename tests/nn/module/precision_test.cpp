@@ -34,7 +34,7 @@ void gatherTensors(const Value& value, const std::string& name, TensorMap& into)
     gatherTensors(value[i], name + "." + std::to_string(i), into);
 }
 
-TensorMap bothPasses(Module& module, const Value& input, const Value& gradOutput) {
+TensorMap resultsOfPasses(Module& module, const Value& input, const Value& gradOutput) {
   TensorMap results;
   module.seed(1);
   module.zeroGradParameters();
@@ -61,7 +61,7 @@ void checkAgainstFloat32(Module& module, const Value& input, double tolerance = 
   const ModulePtr mixed = module.clone();
   enableMixedPrecision(*mixed);
   const Tensor gradOutput = roundedTo16(random32(module.clone()->predict(input).sizes()));
-  checkAlike(bothPasses(*mixed, input, gradOutput), bothPasses(module, input, gradOutput), tolerance);
+  checkAlike(resultsOfPasses(*mixed, input, gradOutput), resultsOfPasses(module, input, gradOutput), tolerance);
 }
 
 /// What a Linear without a bias must give, by its equation.
@@ -126,12 +126,12 @@ TEST_CASE("in mixed precision, every module agrees with its Float32 run") {
     const ModulePtr mixed = plain->clone();
     enableMixedPrecision(*mixed);
     const Value gradOutput = exactIn16(plain->clone()->forward(input));
-    const TensorMap expected = bothPasses(*plain, input, gradOutput);
+    const TensorMap expected = resultsOfPasses(*plain, input, gradOutput);
     // A layer inside a network gets BFloat16, and the first gets Float32.
     const bool integers = !input.isTable() && !isFloating(input.tensor().dtype());
-    checkAlike(bothPasses(*mixed->clone(), integers ? input : input.to(DType::BFloat16), gradOutput), expected,
+    checkAlike(resultsOfPasses(*mixed->clone(), integers ? input : input.to(DType::BFloat16), gradOutput), expected,
                kSeveralRoundings);
-    checkAlike(bothPasses(*mixed, input, gradOutput), expected, kSeveralRoundings);
+    checkAlike(resultsOfPasses(*mixed, input, gradOutput), expected, kSeveralRoundings);
   }
 }
 
@@ -193,8 +193,8 @@ TEST_CASE("in mixed precision, a user's layers get Float32 unless they ask for B
     if (dynamic_cast<SquareIn16*>(module.get()) == nullptr) return nullptr;
     return std::make_shared<Sequential>(Sequential{Square(), MulConstant(1.0 / 3)});
   });
-  TensorMap expected = bothPasses(net, x, dy);
-  checkAlike(bothPasses(*mixed, x, dy), expected, kSeveralRoundings, 0);
+  TensorMap expected = resultsOfPasses(net, x, dy);
+  checkAlike(resultsOfPasses(*mixed, x, dy), expected, kSeveralRoundings, 0);
 }
 
 TEST_CASE("a part of a network can stay in Float32") {
@@ -267,7 +267,7 @@ TEST_CASE("mixed precision works with LoRA, kept passes and the tape") {
   SUBCASE("kept passes and the tape") {
     enableMixedPrecision(net);
     const Tensor dy = random32({2, 3, 3});
-    const TensorMap expected = bothPasses(net, x, dy);
+    const TensorMap expected = resultsOfPasses(net, x, dy);
     net.forward(x);
     const SavedPass kept = net.takePass();
     net.forward(x * 2);
@@ -379,7 +379,7 @@ TEST_CASE("in mixed precision, fused residual blocks equal their separate layers
   separate->keepOutputs();
   const Tensor x = random32({2, 2, 3, 3});
   const Tensor dy = random32(x.sizes());
-  checkAlike(bothPasses(net, x, dy), bothPasses(*separate, x, dy), kSeveralRoundings);
+  checkAlike(resultsOfPasses(net, x, dy), resultsOfPasses(*separate, x, dy), kSeveralRoundings);
 }
 
 TEST_CASE("every criterion takes a BFloat16 input") {
