@@ -104,7 +104,7 @@ Tensor classLossOnDevice(const Tensor& scores, const Tensor& labels, const Class
   requireFittingLabels(scores, labels, options);
   if (Tensor loss = fusedLoss(scores, labels, options); loss.defined()) return loss;
   const Tensor both = smoothedTotals(scores, labels, options);
-  const Tensor total = both[0];
+  Tensor total = both[0];
   if (!options.average) return total;
   const Tensor weight = both[1];
   const Tensor mean = total / weight;
