@@ -50,7 +50,7 @@ void multiplyInRuns(const PackedProduct<T>& whole, int64_t groups, bool masked, 
         p.c = whole.c + inResult;
         p.epilogue.bias = whole.epilogue.bias + group * groupColumns + column;
         if (whole.epilogue.addend != nullptr) p.epilogue.addend = whole.epilogue.addend + inResult;
-        run(p);
+        p.rows == 1 && p.segments == 1 && !masked ? runOneRow(p) : run(p);
         item += count;
       }
     }

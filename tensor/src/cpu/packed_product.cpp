@@ -98,7 +98,7 @@ HWY_INLINE void packedTilesOf(int64_t rows, PackedBlock<T>& block, int64_t first
   if constexpr (Rows > 1) {
     if (rows < Rows) return packedTilesOf<Rows - 1, Vectors>(rows, block, firstRow, endRow);
   }
-  if (firstRow < endRow) packedTiles<Rows, Vectors>(block, firstRow, endRow);
+  packedTiles<Rows, Vectors>(block, firstRow, endRow);
 }
 
 /// While its tiles run, they fetch as much of b again, which is the next block.
@@ -108,15 +108,15 @@ void multiplyBlock(PackedBlock<T>& block) {
     if (block.columns <= (Vectors - 1) * kLanes<T>) return multiplyBlock<Vectors - 1>(block);
   }
   constexpr int kRows = rowsFor(Vectors);
-  const int64_t rows = block.rows;
-  const int64_t tiles = ceilDiv(rows, kRows);
+  const auto rows = static_cast<int>(block.rows);
+  const int tiles = (rows + kRows - 1) / kRows;
   block.ahead = reinterpret_cast<uintptr_t>(block.b + block.segments * block.length * Vectors * kLanes<T>);
-  block.aheadStep = ceilDiv(Vectors * kLanes<T> * sizeof(T), tiles);
+  block.aheadStep = (static_cast<int>(Vectors * kLanes<T> * sizeof(T)) + tiles - 1) / tiles;
   if constexpr (Vectors == kMostVectors) {
     // Tiles of nearly one size: 16 rows are 6, 5 and 5.
-    const int64_t size = rows / tiles;
-    const int64_t inLarger = rows % tiles * (size + 1);
-    packedTilesOf<kRows, Vectors>(size + 1, block, 0, inLarger);
+    const int size = rows / tiles;
+    const int inLarger = rows % tiles * (size + 1);
+    if (inLarger > 0) packedTilesOf<kRows, Vectors>(size + 1, block, 0, inLarger);
     packedTilesOf<kRows, Vectors>(size, block, inLarger, rows);
   } else {
     static_assert(kRows == 8);
@@ -127,26 +127,11 @@ void multiplyBlock(PackedBlock<T>& block) {
   }
 }
 
-template <class T>
-constexpr int64_t kPanelWidth = kMostVectors* kLanes<T>;
-
-template <class T>
-PackedBlock<T> panelOf(const PackedProduct<T>& product, int64_t column) {
-  PackedBlock<T> panel{product, true, true, 0, 0};
-  panel.columns = std::min(kPanelWidth<T>, product.columns - column);
-  panel.b += column * product.segments * product.length;
-  panel.c += column;
-  if (panel.epilogue.bias != nullptr) panel.epilogue.bias += column;
-  if (panel.epilogue.addend != nullptr) panel.epilogue.addend += column;
-  return panel;
-}
-
 /// Cuts the depth into blocks: several short segments, or a piece of a long one.
 template <class T>
 void multiplyInBlocks(PackedBlock<T> block) {
   const auto [segments, length, a, aSegments, ends] =
       std::tuple(block.segments, block.length, block.a, block.aSegments, block.ends);
-  if (segments * length <= kPackedDepthBlock) return multiplyBlock<kMostVectors>(block);
   const int64_t together = std::max<int64_t>(kPackedDepthBlock / length, 1);
   const int64_t piece = ceilDiv(length, ceilDiv(length, kPackedDepthBlock));
   for (int64_t segment = 0; segment < segments; segment += together) {
@@ -199,101 +184,21 @@ void multiplyMasked(const PackedBlock<T>& panel) {
   multiplyBlock<kMostVectors>(whole);
 }
 
-/// An integer that fills a lane of T.
-template <class T>
-using IndexFor = hwy::MakeSigned<T>;
-
-/// Writes the elements that are not 0, and their positions, and returns how many there are. It may write a
-/// vector more.
-template <class T>
-HWY_INLINE int64_t collectNonzeros(const T* from, int64_t length, T* values, IndexFor<T>* depths) {
-  const Tag<IndexFor<T>> tag;
-  auto positions = hn::Iota(tag, 0);
-  int64_t count = 0;
-  for (int64_t k = 0; k < length; k += kLanes<T>) {
-    const Vector<T> x = load(from + k, length - k);
-    const Mask<T> kept = hn::Not(x == Vector<T>(0));
-    // CompressStore is much slower on some processors.
-    store(Vector<T>(hn::Compress(x.raw, kept)), values + count);
-    hn::StoreU(hn::Compress(positions, hn::RebindMask(tag, kept)), tag, depths + count);
-    count += static_cast<int64_t>(hn::CountTrue(Tag<T>(), kept));
-    positions = hn::Add(positions, hn::Set(tag, static_cast<IndexFor<T>>(kLanes<T>)));
-  }
-  return count;
-}
-
-/// One row of a, as the elements that are not 0 and their places.
-template <class T>
-struct Nonzeros {
-  T values[kRowDepthBlock + kLanes<T>];
-  IndexFor<T> depths[kRowDepthBlock + kLanes<T>];
-  int64_t count;
-  bool distant;  ///< b comes from memory
-};
-
-/// Reading b is all the work, so the rows that a ReLU has made needless are left out. Several rows of b are in flight,
-/// each with its own sums.
-template <int Vectors, class T>
-void multiplyRow(const PackedBlock<T>& block, const Nonzeros<T>& a) {
-  if constexpr (Vectors > 1) {
-    if (block.columns <= (Vectors - 1) * kLanes<T>) return multiplyRow<Vectors - 1>(block, a);
-  }
-  using V = Vector<T>;
-  constexpr int kChains = kDotsAtOnce / Vectors;
-  V sums[kChains][Vectors];
-  WICK_UNROLL for (int i = 0; i < kChains; ++i) { WICK_UNROLL for (int j = 0; j < Vectors; ++j) sums[i][j] = V(0); }
-  const auto add = [&](V(&to)[Vectors], int64_t k) HWY_ATTR __attribute__((always_inline)) {
-    const T* b = block.b + int64_t{a.depths[k]} * (Vectors * kLanes<T>);
-    WICK_UNROLL for (int j = 0; j < Vectors; ++j) to[j] = multiplyAdd(V(a.values[k]), load(b + j * kLanes<T>), to[j]);
-  };
-  int64_t k = 0;
-  if (a.distant) {
-    constexpr int64_t kRowBytes = Vectors * kLanes<T> * sizeof(T);
-    constexpr int64_t kAhead = kRowFetchBytes / kRowBytes;
-    for (; k + kChains + kAhead <= a.count; k += kChains) {
-      WICK_UNROLL for (int i = 0; i < kChains; ++i) {
-        const char* later = reinterpret_cast<const char*>(block.b) + a.depths[k + i + kAhead] * kRowBytes;
-        WICK_UNROLL for (int64_t line = 0; line < kRowBytes; line += kCacheLine) __builtin_prefetch(later + line, 0, 2);
-        add(sums[i], k + i);
-      }
-    }
-  }
-  for (; k + kChains <= a.count; k += kChains) {
-    WICK_UNROLL for (int i = 0; i < kChains; ++i) add(sums[i], k + i);
-  }
-  for (; k < a.count; ++k) add(sums[0], k);
-  V total[1][Vectors];
-  startSums(block, total[0]);
-  WICK_UNROLL for (int i = 0; i < kChains; ++i) {
-    WICK_UNROLL for (int j = 0; j < Vectors; ++j) total[0][j] = total[0][j] + sums[i][j];
-  }
-  finishTile(block, block.cRows, total, block.columns - (Vectors - 1) * kLanes<T>);
-}
-
-template <class T>
-void multiplyOneRow(const PackedProduct<T>& product) {
-  const T* a = product.a + (product.aRows[0] + product.aSegments[0]);
-  Nonzeros<T> nonzeros;
-  nonzeros.distant = product.length * product.columns * static_cast<int64_t>(sizeof(T)) > kCachedFilterBytes;
-  for (int64_t first = 0; first < product.length; first += kRowDepthBlock) {
-    const int64_t depth = std::min(kRowDepthBlock, product.length - first);
-    nonzeros.count = collectNonzeros(a + first, depth, nonzeros.values, nonzeros.depths);
-    for (int64_t column = 0; column < product.columns; column += kPanelWidth<T>) {
-      PackedBlock<T> block = panelOf(product, column);
-      block.b += first * roundUp(block.columns, kLanes<T>);
-      block.starts = first == 0;
-      block.ends = first + depth == product.length;
-      multiplyRow<kMostVectors>(block, nonzeros);
-    }
-  }
-}
-
 template <class T>
 void multiplyPacked(const PackedProduct<T>& product) {
-  if (product.rows == 1 && product.segments == 1 && product.masks == nullptr) return multiplyOneRow(product);
-  for (int64_t column = product.mayBeSparse ? runIfSparse(product) : 0; column < product.columns;
-       column += kPanelWidth<T>) {
-    product.masks != nullptr ? multiplyMasked(panelOf(product, column)) : multiplyInBlocks(panelOf(product, column));
+  constexpr int64_t kWidth = kMostVectors * kLanes<T>;
+  const int64_t depth = product.segments * product.length;
+  const auto [bias, addend, low, high] = product.epilogue;
+  PackedBlock<T> panel{product, true, true, 0, 0};
+  for (int64_t column = product.mayBeSparse ? runIfSparse(product) : 0; column < product.columns; column += kWidth) {
+    panel.columns = std::min(kWidth, product.columns - column);
+    panel.b = product.b + column * depth;
+    panel.c = product.c + column;
+    if (bias != nullptr) panel.epilogue.bias = bias + column;
+    if (addend != nullptr) panel.epilogue.addend = addend + column;
+    product.masks != nullptr     ? multiplyMasked(panel)
+    : depth <= kPackedDepthBlock ? multiplyBlock<kMostVectors>(panel)
+                                 : multiplyInBlocks(panel);
   }
 }
 

@@ -30,6 +30,9 @@ struct PackedProduct {
 /// On the calling thread. No size is 0.
 void run(const PackedProduct<float>& product);
 void run(const PackedProduct<double>& product);
+/// For one row of one segment, without masks and with a bias.
+void runOneRow(const PackedProduct<float>& product);
+void runOneRow(const PackedProduct<double>& product);
 /// If a is mostly zeros, does the first columns in a way that leaves those out. Returns how many: whole panels, or 0.
 int64_t runIfSparse(const PackedProduct<float>& product);
 int64_t runIfSparse(const PackedProduct<double>& product);

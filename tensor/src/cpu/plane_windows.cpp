@@ -118,11 +118,13 @@ void slideLines(const PackedWindows<T>& windows, int64_t number, int64_t end) {
 template <class T>
 void slideAll(PlaneWindow kind, const PackedWindows<T>& windows) {
   const WindowGeometry& g = windows.geometry;
-  const int64_t stride = g.size[2] == 3 && g.dilation[2] == 1 ? g.stride[2] : 0;
-  const auto slide = kind == PlaneWindow::Max ? slideLines<PlaneWindow::Max, 0, 0, T>
-                     : stride == 1            ? slideLines<PlaneWindow::Filter, 3, 1, T>
-                     : stride == 2            ? slideLines<PlaneWindow::Filter, 3, 2, T>
-                                              : slideLines<PlaneWindow::Filter, 0, 0, T>;
+  const int64_t stride = g.dilation[2] == 1 ? g.stride[2] : 0;
+  const int64_t size = g.size[2];
+  const auto slide = kind == PlaneWindow::Max   ? slideLines<PlaneWindow::Max, 0, 0, T>
+                     : size == 3 && stride == 1 ? slideLines<PlaneWindow::Filter, 3, 1, T>
+                     : size == 5 && stride == 1 ? slideLines<PlaneWindow::Filter, 5, 1, T>
+                     : size == 3 && stride == 2 ? slideLines<PlaneWindow::Filter, 3, 2, T>
+                                                : slideLines<PlaneWindow::Filter, 0, 0, T>;
   parallelFor(g.batch * g.places[0] * g.places[1], grainFor(g.places[2] * g.patchSize(), 4 * kElementsPerPart),
               [&](int64_t begin, int64_t end) { slide(windows, begin, end); });
 }

@@ -160,8 +160,108 @@ int64_t multiplyIfSparse(const PackedProduct<T>& p) {
   return columns;
 }
 
+/// Part of a single row of a, as the elements that are not 0 and their places.
+template <class T>
+struct SparseRow {
+  using Index = hwy::MakeSigned<T>;
+
+  void collect(const T* a, int64_t length) {
+    const Tag<Index> tag;
+    int64_t found = 0;
+    for (int64_t k = 0; k < length; k += kLanes<T>) {
+      const Vector<T> x = load(a + k, length - k);
+      const Mask<T> kept = hn::Not(x == Vector<T>(0));
+      const auto places = hn::Add(hn::Iota(tag, 0), hn::Set(tag, static_cast<Index>(k)));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+      // Elsewhere Compress copies a table at each call. CompressStore is slow on AMD's processors.
+      store(Vector<T>(hn::Compress(x.raw, kept)), values + found);
+      hn::StoreU(hn::Compress(places, hn::RebindMask(tag, kept)), tag, depths + found);
+      found += static_cast<int64_t>(hn::CountTrue(Tag<T>(), kept));
+#else
+      if (hn::AllTrue(Tag<T>(), kept)) {
+        store(x, values + found);
+        hn::StoreU(places, tag, depths + found);
+        found += kLanes<T>;
+        continue;
+      }
+      for (int64_t i = k; i < std::min(k + kLanes<T>, length); ++i) {
+        values[found] = a[i];
+        depths[found] = static_cast<Index>(i);
+        found += a[i] != 0 ? 1 : 0;
+      }
+#endif
+    }
+    count = found;
+  }
+
+  T values[kRowDepthBlock + kLanes<T>];
+  Index depths[kRowDepthBlock + kLanes<T>];
+  int64_t count;
+  int64_t first;  ///< in the depth
+  bool ends;
+};
+
+/// Reading b is all the work, so several panels of it are in flight, or else several of its rows. Returns the next
+/// column.
+template <int Vectors, class T>
+int64_t multiplySparseRow(const PackedProduct<T>& p, const SparseRow<T>& a, int64_t column) {
+  const int64_t left = p.columns - column;
+  if constexpr (Vectors > 1) {
+    constexpr int kFewer = Vectors > kMostVectors ? kMostVectors : Vectors - 1;
+    if (left <= (Vectors - 1) * kLanes<T>) return multiplySparseRow<kFewer>(p, a, column);
+  }
+  using V = Vector<T>;
+  constexpr int kChains = kSparseVectors / Vectors;
+  constexpr int64_t kWidth = std::min(Vectors, kMostVectors) * kLanes<T>;
+  const T* b = p.b + column * p.length + a.first * kWidth;
+  const int64_t panelSize = p.length * kWidth;
+  const auto vectorAt = [&](int64_t k, int j) {
+    return b + a.depths[k] * kWidth + j / kMostVectors * panelSize + j % kMostVectors * kLanes<T>;
+  };
+  V sums[kChains][Vectors];
+  WICK_UNROLL for (int i = 0; i < kChains * Vectors; ++i) sums[i / Vectors][i % Vectors] = V(0);
+  const auto add = [&](V(&to)[Vectors], int64_t k) HWY_ATTR __attribute__((always_inline)) {
+    WICK_UNROLL for (int j = 0; j < Vectors; ++j) to[j] = multiplyAdd(V(a.values[k]), load(vectorAt(k, j)), to[j]);
+  };
+  int64_t k = 0;
+  if (Vectors == kSparseVectors && p.length * p.columns * static_cast<int64_t>(sizeof(T)) > kCachedFilterBytes) {
+    for (; k + kRowsFetchedAhead < a.count; ++k) {
+      WICK_UNROLL for (int j = 0; j < Vectors; ++j) {
+        if (j * kLanes<T> * sizeof(T) % kCacheLine == 0) __builtin_prefetch(vectorAt(k + kRowsFetchedAhead, j), 0, 2);
+      }
+      add(sums[0], k);
+    }
+  }
+  for (; k + kChains <= a.count; k += kChains) {
+    WICK_UNROLL for (int i = 0; i < kChains; ++i) add(sums[i], k + i);
+  }
+  for (; k < a.count; ++k) add(sums[0], k);
+
+  WICK_UNROLL for (int j = 0; j < Vectors; ++j) {
+    const int64_t at = p.cRows[0] + column + j * kLanes<T>;
+    const int64_t lanes = left - j * kLanes<T>;
+    V y = a.first == 0 ? load(p.epilogue.bias + column + j * kLanes<T>) : load(p.c + at, lanes);
+    WICK_UNROLL for (int i = 0; i < kChains; ++i) y = y + sums[i][j];
+    if (a.ends && p.epilogue.addend != nullptr) y = y + load(p.epilogue.addend + at, lanes);
+    store(a.ends ? clampKeepingNaN(y, V(p.epilogue.low), V(p.epilogue.high)) : y, p.c + at, lanes);
+  }
+  return column + Vectors * kLanes<T>;
+}
+
+template <class T>
+void multiplyOneRow(const PackedProduct<T>& p) {
+  SparseRow<T> a;
+  for (a.first = 0; a.first < p.length; a.first += kRowDepthBlock) {
+    a.ends = a.first + kRowDepthBlock >= p.length;
+    a.collect(p.a + (p.aRows[0] + p.aSegments[0] + a.first), std::min(kRowDepthBlock, p.length - a.first));
+    for (int64_t column = 0; column < p.columns;) column = multiplySparseRow<kSparseVectors>(p, a, column);
+  }
+}
+
 }  // namespace
 
+void multiplyFloatRow(const PackedProduct<float>& product) { multiplyOneRow(product); }
+void multiplyDoubleRow(const PackedProduct<double>& product) { multiplyOneRow(product); }
 int64_t multiplySparseFloats(const PackedProduct<float>& product) { return multiplyIfSparse(product); }
 int64_t multiplySparseDoubles(const PackedProduct<double>& product) { return multiplyIfSparse(product); }
 
@@ -173,7 +273,11 @@ namespace wick {
 
 HWY_EXPORT(multiplySparseFloats);
 HWY_EXPORT(multiplySparseDoubles);
+HWY_EXPORT(multiplyFloatRow);
+HWY_EXPORT(multiplyDoubleRow);
 
+void runOneRow(const PackedProduct<float>& product) { HWY_DYNAMIC_DISPATCH(multiplyFloatRow)(product); }
+void runOneRow(const PackedProduct<double>& product) { HWY_DYNAMIC_DISPATCH(multiplyDoubleRow)(product); }
 int64_t runIfSparse(const PackedProduct<float>& product) { return HWY_DYNAMIC_DISPATCH(multiplySparseFloats)(product); }
 int64_t runIfSparse(const PackedProduct<double>& product) {
   return HWY_DYNAMIC_DISPATCH(multiplySparseDoubles)(product);

@@ -92,7 +92,7 @@ constexpr int64_t kPackedDepthBlock = 256;
 /// The same for a single row, whose sum is spread over several chains.
 constexpr int64_t kRowDepthBlock = 1024;
 /// How far ahead such a row fetches filters that come from memory.
-constexpr int64_t kRowFetchBytes = 8 << 10;
+constexpr int64_t kRowsFetchedAhead = 16;
 /// With fewer rows, reading the filters is what takes the time.
 constexpr int64_t kRowsToHideFilterLoads = 4;
 /// Zeros are left out if at most this share of some rows is not 0. On Zen 4 that pays up to 0.8, and processors with
@@ -118,7 +118,7 @@ constexpr int64_t kLargeTileGroup = 48;
 constexpr int64_t kResidentPointBytes = 640 << 10;
 /// A thread that takes its own tiles reads all of the filters.
 constexpr int64_t kFewestTilesForThread = 24;
-/// With the three taps of a line and the bounds of the clamp, their sums fit 16 registers.
+/// With the five taps of a line and the bounds of the clamp, their sums fit 16 registers.
 constexpr int kPlanePlacesAtOnce = 6;
 
 // Its choice of a method counts multiply-adds of one lane.

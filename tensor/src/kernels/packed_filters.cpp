@@ -167,8 +167,9 @@ Tensor PackedFilters::roomFor(const Tensor& x) const {
   if (!suitsPackedKernels(x) || x.dtype() != d.weight.dtype() || !d.weight.device().isCpu()) return {};
   if (d.window.size.empty()) {
     if (x.dim() == 0 || x.size(-1) != d.weight.size(1)) return {};
-    // One long row with less than a vector of results is better done by dot products.
-    if (x.size(-1) > kRowDepthBlock && x.nElement() == x.size(-1) && d.weight.size(0) < tileWidths(x.dtype()).vector)
+    // One long row is better done by dot products if a fifth of the lanes would be idle.
+    if (x.size(-1) > kRowDepthBlock && x.nElement() == x.size(-1) &&
+        5 * d.weight.size(0) < 4 * roundUp(d.weight.size(0), tileWidths(x.dtype()).vector))
       return {};
     if (!forms_->direct().defined()) return {};
     Shape sizes = x.sizes();

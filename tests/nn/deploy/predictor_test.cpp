@@ -49,7 +49,8 @@ TEST_CASE("fused layers give what they give apart") {
   }
 }
 
-TEST_CASE("a fused chain needs room for its result alone" * doctest::skip(!device().isCpu())) {
+TEST_CASE("a fused chain needs room for its result alone") {
+  if (!device().isCpu()) return;
   const Tensor x = random({1, 32, 32, 3}).permute({0, 3, 1, 2});
   const size_t resultBytes = x.nElement() * sizeof(double);
   const auto block = [] { return Sequential{SpatialConvolution(3, 3, 1, 1), SpatialBatchNormalization(3)}; };

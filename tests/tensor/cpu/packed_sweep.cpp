@@ -14,6 +14,8 @@ namespace {
 using wick::detail::PackedFilters;
 using Method = PackedFilters::Method;
 
+constexpr int64_t kRowsLikeMakingWeights = 20;
+
 Tensor onHost(const Operand& x) { return x.tensor.to(Device::cpu()); }
 
 /// A batch of images under a window, with plain loops for each result.
@@ -63,7 +65,7 @@ struct PackedCase {
     const int64_t count = places.nElement();
     const int64_t area = image.nElement();
     const int64_t planes = groups * out;
-    if (!trial.affords(batch * count * planes * in * taps, 3e7)) return;
+    if (!trial.affords((batch * count + kRowsLikeMakingWeights) * planes * in * taps, 5e7)) return;
     Values pixels = trial.random(batch * groups * in * area);
     for (double& pixel : pixels) pixel = std::abs(pixel) < zeroShare ? 0 : pixel;
     if (withNaN) pixels[trial.pick("place of the NaN", {0, 1, 2, 3}) * (pixels.size() - 1) / 3] = std::nan("");
@@ -128,7 +130,7 @@ SWEEP(packedProductTiles) {
 SWEEP(packedProductBlocks) {
   const int64_t depth = trial.size("depth", around({kPackedDepthBlock, kRowDepthBlock}));
   const int64_t rows = trial.size("rows", around({kMostPackedRows}, {1, 3}));
-  PackedCase c{rows, depth, trial.tile() + 1};
+  PackedCase c{rows, depth, 2 * trial.tile() - 1};
   c.zeroShare = rows == 1 ? 0.3 : 0;
   c.check(trial, Method::Cheapest);
 }
@@ -215,8 +217,16 @@ SWEEP(packedWinogradNarrowGroups) {
   c.check(trial, Method::LargeTiles);
 }
 
+SWEEP(packedSingleRow) {
+  const int64_t width = kSparseVectors * trial.lanes();
+  const int64_t depth = trial.size("depth", around({kSparseVectors, 2 * trial.lanes()}));
+  PackedCase c{1, depth, trial.size("columns", around({width - trial.lanes(), width}, {2 * width + 1}))};
+  c.zeroShare = trial.flag("zeros") ? 0.2 : 0;
+  c.check(trial, Method::Cheapest, trial.pick("NaN", {0, 0, 0, 1}) == 1);
+}
+
 SWEEP(packedDistantRow) {
-  const int64_t depth = kRowDepthBlock + trial.pick("more", around({kRowFetchBytes / 256, kRowFetchBytes / 64}));
+  const int64_t depth = kRowDepthBlock + trial.pick("more", around({kRowsFetchedAhead, 2 * kRowsFetchedAhead}));
   PackedCase c{1, depth, trial.elementsIn(kCachedFilterBytes) / depth + trial.each("beyond", {0, 1})};
   c.zeroShare = 0.3;
   c.check(trial, Method::Cheapest);
@@ -228,13 +238,13 @@ SWEEP(packedDepthwise) {
   const int64_t stride = trial.each("stride", {1, 2, 3});
   PackedCase c{trial.pick("batch", {1, 2}), 1, 1, planes};
   for (int64_t d = trial.pick("rank", {1, 2, 2, 3}); d > 1; --d) c.alongAny(trial, trial.pick("places", {1, 3}));
-  c.along(width, trial.each("size", {3, 4}), stride, trial.pick("padding", {0, 1, 3}),
+  c.along(width, trial.each("size", {3, 4, 5}), stride, trial.pick("padding", {0, 1, 3}),
           trial.pick("dilation", {1, 1, 1, 2}), trial.pick("spare", {0, 1}));
   c.check(trial, Method::Cheapest, trial.flag("NaN"));
 }
 
 SWEEP(packedMaxPooling) {
-  const int64_t planes = trial.size("planes", around({2 * std::max(trial.lanes(), kFewestPlanesToReorder)}));
+  const int64_t planes = std::max(trial.size("planes", around({2 * trial.lanes()}, {1})), kFewestPlanesToReorder);
   const int64_t width = trial.size("width", around({kPlanePlacesAtOnce, 3 * kPlanePlacesAtOnce}, {1}));
   const int64_t rank = trial.each("rank", {1, 2, 3});
   PackedCase c{trial.pick("batch", {1, 2}), planes, planes};
