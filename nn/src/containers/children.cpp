@@ -56,7 +56,7 @@ Value backwardFromEach(const Container& container, const Value& inputs, const Va
 void releaseGradInput(const Module& container, const Module& child) {
   Core& core = coreOf(child);
   if (coreOf(container).keepOutputs || core.keepOutputs || !isStock(child) || !core.gradInput.defined()) return;
-  core.gradInput = Value();
+  core.gradInput.reset();
   core.gradInputReleased = true;
 }
 

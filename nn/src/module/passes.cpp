@@ -75,12 +75,12 @@ PassRecord& beginPass(const Module& module, Run run) {
   }
   // Letting go first lets the allocator hand out the same memory, which is still in the cache.
   pass.run = {};
-  pass.output = Value();
+  pass.output.reset();
   pass.side = {};
   pass.substitutes.clear();
   pass.mixed = nullptr;
   pass.withReLU = pass.fusedAway = pass.outputReleased = core.gradInputReleased = false;
-  if (core.gradInput.defined()) core.gradInput = Value();
+  core.gradInput.reset();
   return pass;
 }
 
@@ -247,7 +247,7 @@ void notePassOfFusedReLU(Module& relu, const Value& output) {
   const Call call(relu, Call::Kind::Forward);
   PassRecord& pass = beginPass(relu, call.run);
   dropScratch(relu);
-  if (pass.input.defined()) pass.input = Value();
+  pass.input.reset();
   pass.output = output;
   pass.outputReleased = !output.defined();
   pass.fusedAway = coreOf(relu).gradInputReleased = true;
@@ -283,7 +283,7 @@ Value backwardLatest(Module& module, const Value* input, const Value& gradOutput
     require(gradOutput.defined() || !hasFloats(record.output),
             "gradOutput is undefined. If it came from another module, that one needs setNeedsGradInput(true).");
     requireGradientOf("gradOutput", gradOutput, "output", record.output);
-    if (core.gradInput.defined()) core.gradInput = Value();
+    core.gradInput.reset();
     core.gradInputReleased = false;
 
     Pass pass{call.wantsGradInput, asked.gradParameters, asked.scale};

@@ -169,7 +169,7 @@ void dropResults(const Module& module) {
   Core& core = coreOf(module);
   core.pass = {};
   core.displaced = {};
-  core.gradInput = Value();
+  core.gradInput.reset();
   core.gradInputReleased = false;
   dropScratch(module);
 }

@@ -51,6 +51,11 @@ Value& Value::operator=(Value&& other) noexcept {
   return *this;
 }
 
+void Value::reset() noexcept {
+  tensor_.reset();
+  if (std::exchange(isTable_, false)) table_ = Table();
+}
+
 void Value::failIsTable() const { fail("expected a tensor, but got the table ", shapeOf(*this)); }
 
 const Table& Value::table() const& {

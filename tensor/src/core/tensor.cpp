@@ -16,14 +16,6 @@ Storage* retain(Storage* storage) {
   return storage;
 }
 
-void drop(Storage* storage) noexcept {
-  // Nobody can take a reference from the last owner, who so needs no locked instruction.
-  if (storage != nullptr && (storage->references.load(std::memory_order_acquire) == 1 ||
-                             storage->references.fetch_sub(1, std::memory_order_acq_rel) == 1)) {
-    storage->allocator->recycle(storage);
-  }
-}
-
 /// Devices exchange whole row-major blocks; strides and dtypes are dealt with on either side.
 void transfer(const Tensor& destination, const Tensor& source) {
   const Tensor from = source.contiguous();
@@ -81,19 +73,28 @@ Tensor& Tensor::operator=(Tensor&& other) & noexcept {
   return *this;
 }
 
-Tensor::~Tensor() { drop(storage_); }
+void Tensor::drop(Storage* storage) noexcept {
+  // Nobody can take a reference from the last owner, who so needs no locked instruction.
+  if (storage != nullptr && (storage->references.load(std::memory_order_acquire) == 1 ||
+                             storage->references.fetch_sub(1, std::memory_order_acq_rel) == 1)) {
+    storage->allocator->recycle(storage);
+  }
+}
+
+void Tensor::reset() noexcept {
+  if (storage_ == nullptr && sizes_.empty()) return;
+  drop(std::exchange(storage_, nullptr));
+  offset_ = 0;
+  sizes_ = strides_ = {};
+  dtype_ = DType::Float32;
+  device_ = {};
+}
 
 Tensor Tensor::restrided(const Shape& sizes, const Shape& strides, int64_t offset) const {
   require(defined(), "the tensor is undefined");
   Tensor result = TensorAccess::adopt(retain(storage_), dtype_, sizes, strides);
   result.offset_ = offset;
   return result;
-}
-
-int64_t Tensor::nElement() const {
-  int64_t count = defined() ? 1 : 0;
-  for (const int64_t size : sizes_) count *= size;
-  return count;
 }
 
 void Tensor::failUndefined() { fail("the tensor is undefined"); }

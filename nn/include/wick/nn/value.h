@@ -56,6 +56,8 @@ class WICK_EXPORT Value {
   Value& operator=(const Value& other);
   Value& operator=(Value&& other) noexcept;
   ~Value();
+  /// Makes it an undefined tensor.
+  void reset() noexcept;
 
   /// False only for an undefined tensor.
   bool defined() const { return isTable_ || tensor_.defined(); }

@@ -32,7 +32,11 @@ class WICK_EXPORT Tensor {
   Tensor(Tensor&& other) noexcept;
   Tensor& operator=(const Tensor& other) &;
   Tensor& operator=(Tensor&& other) & noexcept;
-  ~Tensor();
+  ~Tensor() {
+    if (storage_ != nullptr) drop(storage_);
+  }
+  /// Makes this handle undefined. Other views of the storage are not affected.
+  void reset() noexcept;
 
   bool defined() const { return storage_ != nullptr; }
   /// The rank.
@@ -47,7 +51,11 @@ class WICK_EXPORT Tensor {
   Shape strides() && { return strides_; }
   int64_t storageOffset() const { return offset_; }
   /// The product of the sizes.
-  int64_t nElement() const;
+  int64_t nElement() const {
+    int64_t count = defined() ? 1 : 0;
+    for (const int64_t size : sizes_) count *= size;
+    return count;
+  }
   DType dtype() const { return dtype_; }
   Device device() const {
     if (!defined()) failUndefined();
@@ -163,6 +171,7 @@ class WICK_EXPORT Tensor {
   Tensor(detail::Storage* storage, DType dtype, Device device, const Shape& sizes, const Shape& strides)
       : storage_(storage), sizes_(sizes), strides_(strides), dtype_(dtype), device_(device) {}
 
+  static void drop(detail::Storage* storage) noexcept;
   [[noreturn]] static void failUndefined();
   [[noreturn]] void failNoDim(int64_t dim) const;
   Tensor restrided(const Shape& sizes, const Shape& strides, int64_t offset) const;
