@@ -28,7 +28,7 @@ MAY_USE = {
     "nn/onnx/include/": [*NN, "nn/onnx/include/"],
     "nn/onnx/": [*NN, "nn/src/", "nn/onnx/", "<onnx/", "<google/protobuf/"],
     "examples/": [*PROGRAM, "examples/", "<"],
-    "bench/": [*PROGRAM, "bench/", "tensor/include/wick/detail/parts.h", "<"],
+    "bench/": [*PROGRAM, "bench/", "<"],
     "tools/": [*PROGRAM, "tools/", "<"],
     "tests/": [*LIBRARY, "tests/", "<"],
     "tests/cuda/": [*LIBRARY, "tests/", "bench/", "cuda/", "tensor/", "<"],  # the fake GPU lies below the back end
@@ -69,7 +69,8 @@ PUBLIC_LEVELS = {
 }
 
 DETAIL = "tensor/include/wick/detail/"  # shared by the library's parts, and not installed
-MAY_USE_DETAIL = ("tensor/src/", DETAIL, "cuda/", "nn/src/", "nn/mpi/src/", "nn/onnx/src/", "tests/", "tools/wick/")
+MAY_USE_DETAIL = ("tensor/src/", DETAIL, "cuda/", "nn/src/", "nn/mpi/src/", "nn/onnx/src/", "tests/", "tools/wick/",
+                  "bench/parallelism.cpp")
 SEARCHED = [*LIBRARY, "tensor/src", "nn/src", "nn/mpi/src", "nn/onnx/src", "cuda/src", "examples", "tests"]
 STANDARD = re.compile(r"(?!armadillo)[a-z_]+")
 SYSTEM = re.compile(

@@ -24,6 +24,11 @@ HWY_INLINE void depthwisePixels(const DepthwiseStretch<T>& s, int64_t first) {
   const auto onPlanes = [&](int64_t plane, int64_t count) HWY_ATTR __attribute__((always_inline)) {
     T* own = s.own + first * s.ownStep + plane;
     const T* sources = s.sources + first * s.sourceStep + plane;
+    WICK_UNROLL for (int i = 0; i < Count; ++i) __builtin_prefetch(own + i * s.ownStep + s.ownAhead, 0, 2);
+    for (int64_t row = 1; row <= s.rowsAhead; ++row) {
+      const T* ahead = sources + s.terms.back().source + row * s.sourceRow;
+      for (int64_t at = 0; at < Count * s.sourceStep; at += s.planes) __builtin_prefetch(ahead + at, 0, 2);
+    }
     V values[Count];
     WICK_UNROLL for (int i = 0; i < Count; ++i) values[i] = ToFilters ? load(own + i * s.ownStep, count) : V(0);
     for (const auto& term : s.terms) {

@@ -25,6 +25,10 @@ struct DepthwiseStretch {
   int64_t sourceStep;
   T* filters;
   std::span<const Term> terms;
+  // What the next row needs is fetched meanwhile: its own pixels, and the rows of sources past the last term.
+  int64_t ownAhead;
+  int64_t rowsAhead;
+  int64_t sourceRow;
 };
 
 /// A pass walks over the places and reads the images or, on the way back to the images, the reverse.
@@ -70,8 +74,19 @@ class DepthwiseWalk {
         }
       }
     }
-    return {count,   g_.inPlanes,   own, step_ * g_.inPlanes, sources, (back_ ? 1 : g_.stride[2]) * g_.inPlanes,
-            filters, {terms, found}};
+    return {count,
+            g_.inPlanes,
+            own,
+            step_ * g_.inPlanes,
+            sources,
+            (back_ ? 1 : g_.stride[2]) * g_.inPlanes,
+            filters,
+            {terms, found},
+            own_[2] * g_.inPlanes,
+            found == 0 ? 0
+            : back_    ? 1
+                       : std::min(g_.stride[1], g_.size[1]),
+            source_[2] * g_.inPlanes};
   }
 
  private:

@@ -19,7 +19,10 @@ struct Range {
 };
 
 bool suitsBlas(const MatrixProduct& p) {
-  return std::min({p.rows, p.columns, p.depth}) >= kShortestBlasSide && !detail::SoloScope::isOpen() &&
+  const int64_t shortest = std::min({p.rows, p.columns, p.depth});
+  return shortest >= kShortestBlasSide &&
+         (shortest >= kShortestBlasSideForWideTiles || tileWidths(p.c->dtype()).tile < kTileColumnMultiple) &&
+         !detail::SoloScope::isOpen() &&
          std::max({p.rows, p.columns, p.depth, p.aStrides.row, p.aStrides.column, p.bStrides.row, p.bStrides.column,
                    p.cStrides.row}) <= INT_MAX;
 }

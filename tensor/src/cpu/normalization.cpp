@@ -64,6 +64,9 @@ void sumPlanesWith(const PlaneTerms& terms, int64_t begin, int64_t end, double* 
       V plain(0);
       V product(0);
       for (int64_t at = first * planes + plane; at < stop; at += planes) {
+        // The walk down a few rows hides from the processor that the memory is read in order.
+        __builtin_prefetch(x + at + kPlaneRowsAtOnce * planes, 0, 2);
+        if (Kind != PlaneSum::Moments) __builtin_prefetch(y + at + kPlaneRowsAtOnce * planes, 0, 2);
         const V deviation = load(x + at, count) - center;
         V term = Kind == PlaneSum::Moments ? deviation : load(y + at, count);
         if constexpr (Kind == PlaneSum::RectifiedGradient || Kind == PlaneSum::GradientOfClampedSum) {

@@ -48,6 +48,8 @@ constexpr int64_t kDepthOverSideToShare = 8;
 constexpr int64_t kShortestDepthInPart = 128;
 /// OpenBLAS packs both operands, which pays only when every side is long.
 constexpr int64_t kShortestBlasSide = 384;
+/// The widest tiles, those of Float32 on AVX-512, stay ahead of it for longer.
+constexpr int64_t kShortestBlasSideForWideTiles = 1024;
 /// The next matrix of a batch is fetched ahead if it is at most this large, and its tensor at least that large.
 constexpr int64_t kMostBytesToFetchAhead = 128 << 10;
 constexpr int64_t kFewestBytesOutsideL2 = 1 << 20;

@@ -76,7 +76,11 @@ void unrollAs(const Unrolling& u) {
   const int64_t tile = tileWidths(dtypeOf<T>()).tile;
   for (int64_t i = 0; i < u.steps(); ++i) {
     parallelFor(ceilDiv(columns, tile), 1, [&](int64_t first, int64_t end) {
-      stepper.multiply(i, 0, batch, first * tile, std::min(end * tile, columns));
+      // Every other step starts from the end, with the panels that the step before has left in L2.
+      for (int64_t done = 0; done < end - first; ++done) {
+        const int64_t column = (i % 2 == 0 ? first + done : end - 1 - done) * tile;
+        stepper.multiply(i, 0, batch, column, std::min(column + tile, columns));
+      }
     });
     parallelFor(batch, grainFor(u.operands[0]->size(2) * std::ssize(u.operands)),
                 [&](int64_t first, int64_t end) { stepper.map(i, first, end); });

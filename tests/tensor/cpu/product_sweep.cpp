@@ -185,6 +185,22 @@ SWEEP(productBelowBlas) {
   checkProduct(trial, p);
 }
 
+/// The widest tiles give way later. The result is checked through its product with a random vector.
+SWEEP(productByBlasForWideTiles) {
+  constexpr int64_t kSide = kShortestBlasSideForWideTiles;
+  if (!trial.affords(kSide * kSide * kSide / 10)) return;
+  const int64_t depth = trial.tile() < kTileColumnMultiple ? 1 : trial.size("depth", {kSide - 1, kSide});
+  const Operand a = trial.operand("a", {kSide, depth}, Layout::RowMajor);
+  const Operand b = trial.operand("b", {depth, kSide}, Layout::RowMajor);
+  const Values probe = trial.random(kSide);
+  Values bTimesProbe(depth);
+  Values expected(kSide);
+  addPlainProduct(bTimesProbe, b.values, probe, {depth, 1, kSide}, 1);
+  addPlainProduct(expected, a.values, bTimesProbe, {kSide, 1, depth}, 1);
+  const Tensor c = matmul(a.tensor, b.tensor);
+  trial.expect("c times a vector", matmul(c, trial.operand("probe", {kSide}, probe).tensor), expected, kSide * depth);
+}
+
 SWEEP(productByBlas) {
   const int64_t more = trial.each("above the threshold", {0, 1});
   if (more == 1) setNumThreads(static_cast<int>(trial.each("threads", {1, 3})));
