@@ -149,7 +149,7 @@ TEST_CASE("plans are made once for each shape, and the least recently used is dr
 TEST_CASE("attention in BFloat16 goes to cuDNN where that can do it") {
   const LibrariesOn on;
   const auto graphsFor = [](const AttentionCase& c) {
-    return riseOf(libraries.graphsRun, [&] { checkNarrowAttention(c); });
+    return riseOf(libraries.graphsRun, [&] { checkAttentionCase(c); });
   };
   const std::vector<AttentionCase> cases = attentionCases();
   for (const AttentionCase& c : cases) CHECK(graphsFor(c) == (c.onCudnn ? 2 : 0));

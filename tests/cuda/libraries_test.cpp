@@ -88,14 +88,25 @@ TEST_CASE("attention in tiles matches plain loops at the edges of its tiles") {
   }
 }
 
+TEST_CASE("causal attention in tiles skips no key that a query sees") {
+  const LibrariesOn on;
+  constexpr int64_t kTile = gpu::kAttentionTile;
+  // The last query's last key ends a tile, or starts one.
+  for (const auto& [time, offset] :
+       {std::pair{kTile + 1, int64_t{0}}, {4, kTile - 4}, {4, kTile - 3}, {kTile + 1, 1}}) {
+    checkAttentionCase({"causal", {1, 1, time, 2}, {1, 1, kTile + 3, 2}, {.causal = true, .offset = offset}},
+                       DType::Float32);
+  }
+}
+
 TEST_CASE("with the libraries, attention in BFloat16 matches the CPU's") {
   const LibrariesOn on;
   const std::vector<AttentionCase> cases = attentionCases();
-  for (const AttentionCase& c : cases) checkNarrowAttention(c);
+  for (const AttentionCase& c : cases) checkAttentionCase(c);
   // cuDNN gives no gradient of the mask, so our kernel goes back through cuDNN's forward pass.
-  checkNarrowAttention(cases[6], true);
+  checkAttentionCase(cases[6], DType::BFloat16, true);
   setAllowFastestAlgorithms(true);
-  checkNarrowAttention(cases[1]);
+  checkAttentionCase(cases[1]);
 }
 
 TEST_CASE("with the libraries, a large LSTM and GRU match the CPU's") {

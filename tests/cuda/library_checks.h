@@ -109,10 +109,10 @@ inline std::vector<AttentionCase> attentionCases() {
           {"dropout", {1, 1, 32, 8}, {1, 1, 9, 8}, {.dropout = 0.25}, false}};
 }
 
-/// Both passes in BFloat16, with a step's heads side by side as a layer has them.
-inline void checkNarrowAttention(const AttentionCase& c, bool ofMask = false) {
+/// Both passes, with a step's heads side by side as a layer has them.
+inline void checkAttentionCase(const AttentionCase& c, DType dtype = DType::BFloat16, bool ofMask = false) {
   INFO(c.name);
-  const auto byHeads = [](const Shape& n) { return coarse({n[0], n[2], n[1], n[3]}, DType::BFloat16).transpose(1, 2); };
+  const auto byHeads = [&](const Shape& n) { return coarse({n[0], n[2], n[1], n[3]}, dtype).transpose(1, 2); };
   const kernels::AttentionOperands x{byHeads(c.query), byHeads(c.key), byHeads(c.key)};
   const kernels::AttentionOperands dx{byHeads(c.query), byHeads(c.key), byHeads(c.key)};
   const Tensor dy = byHeads(c.query);
@@ -128,11 +128,11 @@ inline void checkNarrowAttention(const AttentionCase& c, bool ofMask = false) {
   Generator again(7);
   const kernels::AttentionPass exactPass = kernels::attend(exact, options, again);
   const Tensor exactGradMask = kernels::attendBackward(expected, exactOnCpu(dy), exact, options, exactPass, ofMask);
-  checkNear(pass.output, exactPass.output, DType::BFloat16);
-  checkNear(dx.query, expected.query, DType::BFloat16);
-  checkNear(dx.key, expected.key, DType::BFloat16);
-  checkNear(dx.value, expected.value, DType::BFloat16);
-  if (ofMask) checkNear(gradMask, exactGradMask, DType::BFloat16);
+  checkNear(pass.output, exactPass.output, dtype);
+  checkNear(dx.query, expected.query, dtype);
+  checkNear(dx.key, expected.key, dtype);
+  checkNear(dx.value, expected.value, dtype);
+  if (ofMask) checkNear(gradMask, exactGradMask, dtype);
 }
 
 inline nn::Value valueOn(const nn::Value& x, Device to, DType dtype) {

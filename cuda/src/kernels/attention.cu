@@ -200,7 +200,8 @@ struct MeanOfWeightGradients {
 /// bias.
 template <class T>
 struct AttendBackward {
-  static constexpr int kMostThreads = TileProducts::kThreads;
+  /// Twice what it is launched with. That holds it to 128 registers, so that a second block works while one waits.
+  static constexpr int kMostThreads = 2 * TileProducts::kThreads;
 
   struct Recomputed {
     TilePatch weights;  ///< after dropout
