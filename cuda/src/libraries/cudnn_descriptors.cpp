@@ -222,6 +222,7 @@ Descriptor& Descriptor::set(cudnnBackendAttributeName_t name, const Shape& value
 
 Descriptor& Descriptor::set(cudnnBackendAttributeName_t name, const std::vector<Descriptor>& parts) {
   std::vector<cudnnBackendDescriptor_t> raws;
+  raws.reserve(parts.size());
   for (const Descriptor& part : parts) raws.push_back(parts_.emplace_back(part).raw());
   return set(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, std::ssize(raws), static_cast<const void*>(raws.data()));
 }
