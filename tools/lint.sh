@@ -3,7 +3,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-CXX=clang++ cmake --preset lint >/dev/null
+# A kernel is one source for every vector target, so clang-tidy reads it for one.
+CXX=clang++ cmake --preset lint -DCMAKE_CXX_FLAGS="-DHWY_COMPILE_ONLY_STATIC -march=native" >/dev/null
 tools/check_includes.py
 tools/check_snippets.py
 git ls-files '*.h' '*.cpp' '*.cu' | xargs clang-format --dry-run --Werror

@@ -5,8 +5,7 @@ function(wick_add_gpu_tests target)
   target_include_directories(${target} PRIVATE ..)
 endfunction()
 
-wick_add_gpu_tests(wick_gpu_test_cases device_test.cpp columns_sweep.cpp rows_sweep.cpp)
-target_sources(wick_gpu_test_cases PRIVATE libraries_test.cpp)
+wick_add_gpu_tests(wick_gpu_test_cases device_test.cpp columns_sweep.cpp libraries_test.cpp rows_sweep.cpp)
 target_link_libraries(wick-tests PRIVATE wick_gpu_test_cases)
 set(on_gpu --test-suite-exclude=host,fork,pretrained,learning)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
@@ -32,11 +31,8 @@ endif()
 # The kernels' own source, compiled as C++ for Thrust's host system.
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/cuda/src/*.cu")
 set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
-wick_add_gpu_tests(wick_fake_gpu ${kernels} fake_gpu/cublas.cpp fake_gpu/kernels.cpp fake_gpu/runtime.cpp fake_gpu_test.cpp)
-target_sources(wick_fake_gpu PRIVATE graph_test.cpp)
-target_sources(wick_fake_gpu PRIVATE fake_gpu/cudnn.cpp fake_gpu/cudnn_graphs.cpp fake_gpu/cudnn_recurrence.cpp
-  fake_libraries_test.cpp)
-target_sources(wick_fake_gpu PRIVATE fake_gpu/fibres.cpp blocks_test.cpp)
+file(GLOB fakes CONFIGURE_DEPENDS fake_gpu/*.cpp)
+wick_add_gpu_tests(wick_fake_gpu ${kernels} ${fakes} blocks_test.cpp fake_gpu_test.cpp fake_libraries_test.cpp graph_test.cpp)
 wick_use_header(wick_fake_gpu boost/context/detail/fcontext.hpp libboost-context-dev)
 set_source_files_properties(fake_gpu/fibres.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(wick_fake_gpu PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
@@ -52,7 +48,11 @@ target_link_libraries(wick-fake-gpu-tests PRIVATE "${WICK_BOOST_CONTEXT_LIBRARY}
 # The shuffled run has the experimental paths on. In the others, only their own tests and sweeps turn them on.
 foreach(schedule ordered shuffled threads)
   string(COMPARE EQUAL ${schedule} shuffled experimental)
-  add_test(NAME fake-gpu-${schedule} COMMAND wick-fake-gpu-tests ${on_gpu})
+  set(filters ${on_gpu})
+  if(schedule STREQUAL ordered)  # Guarding the memory makes every launch slow.
+    list(APPEND filters "--test-case-exclude=${repetitive}")
+  endif()
+  add_test(NAME fake-gpu-${schedule} COMMAND wick-fake-gpu-tests ${filters})
   set_tests_properties(fake-gpu-${schedule} PROPERTIES
     ENVIRONMENT "WICK_TEST_DEVICE=cuda;WICK_TEST_SCHEDULE=${schedule};WICK_EXPERIMENTAL_GPU=${experimental}")
 endforeach()
@@ -61,10 +61,8 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   add_test(NAME fake-gpu-sweeps COMMAND wick-fake-gpu-tests "--test-case=tuned kernels *" --subcase=gpu*)
   set_tests_properties(fake-gpu-sweeps PROPERTIES
     ENVIRONMENT "WICK_TEST_DEVICE=cuda;WICK_TEST_SCHEDULE=shuffled;WICK_TEST_SWEEPS=full")
-endif()
 
-# The benchmark's networks at their full sizes, with the arithmetic skipped.
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  # The benchmark's networks at their full sizes, with the arithmetic skipped.
   set(bench_sources arithmetic.cpp networks.cpp workloads.cpp)
   list(TRANSFORM bench_sources PREPEND "${PROJECT_SOURCE_DIR}/bench/")
   wick_add_gpu_tests(wick_launch_test launches_test.cpp ${bench_sources})
