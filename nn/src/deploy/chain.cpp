@@ -23,8 +23,8 @@ bool foldsInto(const Outline::Normalization& n, const Outline::Filters& f) {
     return x.defined() && x.sizes() == Shape{f.weight.size(0)} && x.dtype() == f.weight.dtype() && x.device().isCpu();
   };
   // A sequence of frames has its planes last, as a matrix of rows does.
-  return n.imageRank == (rank == 1 ? 0 : rank) && fits(n.mean) && fits(n.variance) &&
-         (!n.weight.defined() || fits(n.weight)) && (!n.bias.defined() || fits(n.bias));
+  return n.imageRank == (rank == 1 ? 0 : rank) && (!f.bias.defined() || fits(f.bias)) && fits(n.mean) &&
+         fits(n.variance) && (!n.weight.defined() || fits(n.weight)) && (!n.bias.defined() || fits(n.bias));
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ void multiplyPackedRows(int64_t rows, int64_t columns, int64_t depth, const T* a
 /// The share of the windows' taps that lie in the image, and not in its padding.
 double shareInsideImage(const WindowGeometry& g);
 /// Whether to leave out the taps in the padding, which makes the other taps a little dearer.
-WICK_EXPORT bool skippingPaddingPays(const WindowGeometry& g, int64_t groups);
+bool skippingPaddingPays(const WindowGeometry& g, int64_t groups);
 /// Reads the images where they lie, and takes no memory. With padding, a window has at most kMostMaskedTaps.
 template <class T>
 void convolveInPlace(const PackedWindows<T>& windows, int64_t groups);

@@ -64,20 +64,20 @@ HWY_NOINLINE void multiplySparseBlock(const PackedProduct<T>& p, const SparseBlo
     V others[Vectors];
     WICK_UNROLL for (int j = 0; j < Vectors; ++j) sums[j] = others[j] = V(0);
     uint64_t bits = row.nonzeros;
-    const auto addNext = [&](V(&to)[Vectors]) HWY_ATTR __attribute__((always_inline)) {
-      const uint64_t k = hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
-      bits &= bits - 1;
+    const auto addFirstOf = [&](uint64_t rest, V(&to)[Vectors]) HWY_ATTR __attribute__((always_inline)) {
+      const uint64_t k = hwy::Num0BitsBelowLS1Bit_Nonzero64(rest);
       const V value(row.a[k]);
       const T* from = b + k * kPanel<T>;
       WICK_UNROLL for (int j = 0; j < Vectors; ++j) to[j] =
           multiplyAdd(value, load(from + j / kMostVectors * panelSize + j % kMostVectors * kLanes<T>), to[j]);
+      return rest & (rest - 1);
     };
     if constexpr (Vectors < kSparseVectors) {
       // Too few sums to hide the latency, so there are two of each.
-      while ((bits & (bits - 1)) != 0) addNext(sums), addNext(others);
+      while ((bits & (bits - 1)) != 0) bits = addFirstOf(addFirstOf(bits, sums), others);
       WICK_UNROLL for (int j = 0; j < Vectors; ++j) sums[j] = sums[j] + others[j];
     }
-    while (bits != 0) addNext(sums);
+    while (bits != 0) bits = addFirstOf(bits, sums);
     for (fetchTo += bytesForRow; ahead < fetchTo; ahead += kCacheLine) {
       WICK_UNROLL for (int j = 0; j < kPanels; ++j)  // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never read
           __builtin_prefetch(reinterpret_cast<const void*>(ahead + j * panelSize * sizeof(T)), 0, 2);

@@ -26,6 +26,14 @@ bool suitsPackedKernels(const Tensor& x) {
          x.nElement() > 0;
 }
 
+/// A layer's fields are public, so they may have been made to disagree. Its own code says how.
+bool isSound(const PackedFilters::Definition& d) {
+  const Shape& sizes = d.weight.sizes();
+  return suitsPackedKernels(d.weight) && sizes.rank() >= 2 && sizes[0] % d.groups == 0 &&
+         Shape(std::span(sizes.begin() + 2, sizes.end())) == d.window.size &&
+         (!d.bias.defined() || (d.bias.sizes() == Shape{sizes[0]} && d.bias.dtype() == d.weight.dtype()));
+}
+
 /// Nothing for a direct convolution. Large tiles need the fewest products, but have the most weights to read.
 std::optional<WinogradKind> winogradKindFor(const WindowGeometry& g, DType dtype, Method method) {
   const int64_t side = g.size[2];
@@ -129,6 +137,7 @@ class PackedFilters::Forms {
   }
 
   Tensor pack() {
+    if (!isSound(d_)) return {};
     const DType dtype = d_.weight.dtype();
     const int64_t lanes = tileWidths(dtype).vector;
     const int64_t groups = isDepthwise() ? 1 : d_.groups;

@@ -172,6 +172,9 @@ TEST_CASE("a predictor's errors name the layer, and leave it usable") {
   CHECK_ERROR(predictor.prepare(x, 0), "calls must be positive");
   CHECK_ERROR(Predictor(*net, {.heldResults = -1}), "heldResults");
   CHECK_ERROR(Predictor(Residual{Linear(4, 3)}).predict(ones({2, 4})), "must keep the input's shape");
+  SpatialConvolution widened(1, 1, 1, 1);
+  widened.kW = 2;
+  CHECK_ERROR(Predictor(widened).predict(ones({1, 1, 2, 2})), "needs a weight of shape");
   CHECK_CLOSE(predictor.predict(x), net->predict(x));
   const Predictor other = std::move(predictor);
   CHECK_ERROR(predictor.reset(), "was moved");  // NOLINT(bugprone-use-after-move)
