@@ -14,8 +14,6 @@
 namespace wick::nn::detail {
 namespace {
 
-using wick::detail::Recording;
-
 /// A graph makes room for another only after this many calls without use. Otherwise a cycle through too many shapes
 /// would record at every call.
 constexpr uint64_t kCallsUntilIdle = 1000;
@@ -127,7 +125,7 @@ struct StepGraphs::State {
     uint64_t lastCall = 0;
     Value inputs = {};   ///< Table{arguments, states}, where the graph reads them
     Value outputs = {};  ///< Table{result, states}, where it leaves them
-    std::unique_ptr<Recording> recording = nullptr;
+    std::unique_ptr<wick::detail::Recording> recording = nullptr;
   };
   using Body = std::function<Value(const Value& arguments)>;
 
@@ -200,7 +198,7 @@ struct StepGraphs::State {
     assignStates(parts.states(), entry.inputs[1]);
     // A pass from before gives its memory to this one.
     parts.dropPasses();
-    entry.recording = std::make_unique<Recording>(device, memory);
+    entry.recording = std::make_unique<wick::detail::Recording>(device, memory);
     entry.recording->record([&] {
       const Value result = callWatched(body, entry.inputs[0]);
       entry.outputs = Table{result, Value(valuesOf(parts.states()))};

@@ -98,11 +98,12 @@ class PackedFilters::Forms {
     windows.images = addressOf<T>(images);
     if (isDepthwise()) return slideOverPlanes(PlaneWindow::Filter, windows);
     if (kind) {
+      const WinogradKind chosen = kind.value_or(WinogradKind{});  // GCC 12 takes `*kind` for uninitialised
       PackedWindows<T> byPoints = windows;
-      byPoints.filters = addressOf<T>(made(points_[resultSideOf(*kind) == 2 ? 0 : 1], [&] {
-        return packedFilterPoints(*kind, direct_.tensor, g.inPlanes, g.outPlanes);
+      byPoints.filters = addressOf<T>(made(points_[resultSideOf(chosen) == 2 ? 0 : 1], [&] {
+        return packedFilterPoints(chosen, direct_.tensor, g.inPlanes, g.outPlanes);
       }));
-      if (convolveByPoints(*kind, byPoints)) return;
+      if (convolveByPoints(chosen, byPoints)) return;
     }
     convolveInPlace(windows, d_.groups);
   }
