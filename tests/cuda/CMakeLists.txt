@@ -34,6 +34,7 @@ set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
 file(GLOB fakes CONFIGURE_DEPENDS fake_gpu/*.cpp)
 wick_add_gpu_tests(wick_fake_gpu ${kernels} ${fakes} blocks_test.cpp fake_gpu_test.cpp fake_libraries_test.cpp graph_test.cpp)
 wick_use_header(wick_fake_gpu boost/context/detail/fcontext.hpp libboost-context-dev)
+target_link_libraries(wick_fake_gpu INTERFACE "${WICK_BOOST_CONTEXT_LIBRARY}")
 set_source_files_properties(fake_gpu/fibres.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_compile_definitions(wick_fake_gpu PRIVATE THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 target_compile_options(wick_fake_gpu PRIVATE -fwrapv)
@@ -43,7 +44,6 @@ set_source_files_properties(fake_gpu/cublas.cpp fake_gpu/cudnn_graphs.cpp fake_g
 add_executable(wick-fake-gpu-tests)
 target_link_libraries(wick-fake-gpu-tests PRIVATE
   wick_fake_gpu wick_gpu_test_cases wick_test_cases wick_test_support wick_cuda_host wick_nn wick_tensor ${WICK_LIBRARIES})
-target_link_libraries(wick-fake-gpu-tests PRIVATE "${WICK_BOOST_CONTEXT_LIBRARY}")
 
 # The shuffled run has the experimental paths on. In the others, only their own tests and sweeps turn them on.
 foreach(schedule ordered shuffled threads)
