@@ -148,7 +148,7 @@ TEST_CASE("without an example, a predictor is warm after one call of each shape"
 TEST_CASE("large work stays on the calling thread, and out of OpenBLAS") {
   setNumThreads(2);
   MatMul product;
-  const Table input{randn({400, 400}), randn({400, 400})};
+  const Table input{randn({400, 400}, DType::Float64), randn({400, 400}, DType::Float64)};
   Predictor predictor(product, input);
   CHECK(faultsOf([&] { predictor.predict(input); }) == "");
   Predictor shared(product, input, {.useThreadPool = true});

@@ -243,7 +243,7 @@ std::vector<gpu::CudnnGraph> graphsOfRealSize() {
 
 bool lacksCudnn() { return !fake_gpu::installedCudnn().problem.empty(); }
 
-std::filesystem::path savedDevices() { return std::filesystem::path(WICK_TESTS_DIR) / "data/cudnn"; }
+std::filesystem::path savedDevices() { return std::filesystem::path(WICK_TESTS_DIR) / "../data/cudnn"; }
 
 /// cuDNN suggests an engine that it must compile only if it can open a driver, for which the toolkit's stub will do.
 bool openDriver() {

@@ -201,7 +201,7 @@ TEST_CASE("gradients leave during the second pass through a user's container, in
   Twice net(inner);
   mpi::DataParallel parallel(net, world(), {.bucketBytes = 0});
   const Tensor y = net.forward(x);
-  CHECK_ERROR(inner->get(21)->output(), "keepOutputs");
+  CHECK(!inner->get(21)->output().tensor().sharesStorage(inner->get(21)->output()));  // it was never stored
   summed.clear();
   parallel.backward(x, y, 1);
   CHECK(inner->get<Meeting>(1).sumsSeen > 0);

@@ -16,7 +16,7 @@ using namespace test;
 
 namespace {
 
-constexpr int64_t kSide = 384;  // in Float64, the shortest that goes to OpenBLAS
+constexpr int64_t kSide = 384;  // the shortest that goes to OpenBLAS
 
 /// Caps the address space, as `ulimit -v` does, and ends a test that hangs.
 void leaveRoom(rlim_t mebibytes) {
@@ -30,7 +30,7 @@ void leaveRoom(rlim_t mebibytes) {
 }
 
 bool multipliesRightly(double value) {
-  const Tensor a = full({kSide, kSide}, value, DType::Float64);
+  const Tensor a = full({kSide, kSide}, value);
   return max(abs(matmul(a, a) - value * value * kSide)).item() == 0;
 }
 
@@ -87,7 +87,7 @@ TEST_CASE("several callers get right results, and enter together unless the buil
 
 TEST_CASE("without room for OpenBLAS's buffer, a product and each decomposition throw, and work once there is room") {
   setNumThreads(1);
-  const Tensor a = randn({kSide, kSide}, DType::Float64);
+  const Tensor a = randn({kSide, kSide});
   leaveRoom(64);
   CHECK_ERROR(matmul(a, a), "OpenBLAS", "ulimit -v");
   CHECK_ERROR(solve(a, a), "OpenBLAS");

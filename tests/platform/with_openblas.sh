@@ -10,5 +10,7 @@ fi
 export LD_LIBRARY_PATH=$1/openblas-$2${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} WICK_TEST_OPENBLAS=$2
 # Idle threads of OpenBLAS's own would map their buffers at a time that the tests cannot know.
 export OPENBLAS_NUM_THREADS=1
+# The widest vectors would keep products of the tests' size from OpenBLAS.
+export WICK_TEST_VECTORS=portable
 count=$("$3" --count | grep -oP 'filters: \K\d+')
 for ((test = 1; test <= count; ++test)); do "$3" --first=$test --last=$test --minimal; done
