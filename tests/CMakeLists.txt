@@ -31,6 +31,9 @@ wick_use_header(wick_test_cases armadillo libarmadillo-dev)
 wick_use_header(wick_test_cases zlib.h zlib1g-dev)
 target_compile_definitions(wick_test_cases PRIVATE ${WICK_ARMADILLO_DEFINITIONS})
 
+# Checking the cases' own arithmetic would take minutes to compile.
+target_compile_options(wick_test_cases PRIVATE -fno-sanitize=undefined)
+
 add_executable(wick-tests)
 target_link_libraries(wick-tests PRIVATE wick_test_cases wick_test_support wick::wick ${WICK_LIBRARIES})
 

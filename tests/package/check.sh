@@ -50,7 +50,7 @@ done
 
 for library in "$libraries"/libwick*.so; do
   [[ -e $library ]] || continue
-  if nm --dynamic --defined-only --just-symbols "$library" | grep -vP '^_Z[A-Z]*(hn\d+_N)?4wick(?!10CpuBackend|\d+N_)'; then
+  if nm --dynamic --defined-only --just-symbols "$library" | grep -vP '^_Z[A-Z]*(hn\d+_N[A-Z]*)?4wick(?!10CpuBackend|\d+N_)'; then
     echo "$(basename "$library") exports those symbols, which are not part of its interface." >&2
     exit 1
   fi

@@ -93,7 +93,10 @@ struct TiledAttention {
       for (unsigned step = 0; step < (first % 4 == 0 ? 1U : 2U); ++step) {
         const auto words = portable::philox(dropout.currentSeed(), dropout.currentPosition() + first / 4 + step);
         WICK_UNROLLED
-        for (unsigned j = 0; j < 4; ++j) bits |= (words.word[j] < keepBelow ? 1U : 0U) << (4 * step + j);
+        for (unsigned j = 0; j < 4; ++j) {
+          const unsigned keeps = words.word[j] < keepBelow ? 1U : 0U;
+          bits |= keeps << (4 * step + j);
+        }
       }
       kept |= (bits >> (first % 4) & 0xFU) << (kPatchSide * i);
     }
