@@ -208,7 +208,7 @@ bool addSweep(const char* name, void (*body)(Trial&)) noexcept {
 std::vector<int64_t> vectorTargets() {
   std::vector<int64_t> targets;
   for (const int64_t target : {HWY_AVX3, HWY_AVX2, HWY_NEON, HWY_EMU128 | HWY_SCALAR}) {
-    if ((hwy::SupportedTargets() & target) != 0) targets.push_back(target);
+    if ((hwy::SupportedTargets() & HWY_TARGETS & target) != 0) targets.push_back(target);
   }
   return targets;
 }
