@@ -6,7 +6,7 @@ namespace wick::gpu {
 
 bool GpuBackend::takesBFloat16(Kernel kernel) const {
   switch (kernel) {
-    case Kernel::Product: return true;
+    case Kernel::Product:
     case Kernel::Convolution:
     case Kernel::Attention: return true;
     // Those above are NVIDIA's libraries, and those below are our own kernels.

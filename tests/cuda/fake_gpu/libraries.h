@@ -51,8 +51,9 @@ struct Node {
   template <class T = int64_t>
   std::vector<T> all(cudnnBackendAttributeName_t name) const {
     const std::vector<char>& bytes = attributes.at(name)->bytes;
-    std::vector<T> values(bytes.size() / sizeof(T));
-    std::copy_n(bytes.data(), values.size() * sizeof(T), reinterpret_cast<char*>(values.data()));
+    constexpr size_t kWidth = sizeof(T);  // NOLINT(bugprone-sizeof-expression): an attribute may hold pointers
+    std::vector<T> values(bytes.size() / kWidth);
+    std::copy_n(bytes.data(), values.size() * kWidth, reinterpret_cast<char*>(values.data()));
     return values;
   }
   template <class T = int64_t>

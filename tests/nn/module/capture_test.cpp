@@ -328,6 +328,7 @@ TEST_CASE("capture: a step has its own memory") {
   for (int i = 0; i < 2; ++i) step(x);
   emptyCache();
   std::vector<Tensor> others;
+  others.reserve(8);
   for (int i = 0; i < 8; ++i) others.push_back(full({5}, i, DType::Float64, device()));
   CHECK_CLOSE(step(x), x * x + 3 * x + 2);
   for (int i = 0; i < 8; ++i) CHECK(sum(others[i]).item() == 5 * i);

@@ -16,7 +16,7 @@ Var generalProduct(const Step& s) {
   const auto scaled = [&](const Var& x, const char* factor) {
     return s.node.number(factor, 1) == 1 ? x : x * s.node.number(factor, 1);
   };
-  const Var product = scaled(matmul(matrix(0, "transA"), matrix(1, "transB")), "alpha");
+  Var product = scaled(matmul(matrix(0, "transA"), matrix(1, "transB")), "alpha");
   if (!s.node.has(2) || s.node.number("beta", 1) == 0) return product;
   return product + scaled(s[2], "beta").expand(product.sizes());
 }
