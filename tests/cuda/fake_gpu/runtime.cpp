@@ -59,9 +59,6 @@ struct Block {
 using Blocks = std::map<const char*, Block>;
 
 struct Machine {
-  // Guarding the memory takes time for each page that is in use, so large pages make it much faster.
-  Machine() { madvise(arena, kArenaBytes, MADV_HUGEPAGE); }
-
   std::mutex mutex;
   int accesses = schedule() == Schedule::Ordered ? 0 : 1;
   char* arena = static_cast<char*>(mmap(nullptr, kArenaBytes, accesses == 0 ? PROT_NONE : PROT_READ | PROT_WRITE,
