@@ -65,8 +65,9 @@ else()
 endif()
 
 # These repeat one pass thousands of times, or unpack huge files on one thread. They show no further race or fault in a
-# kernel, so ThreadSanitizer, and the fake GPU under any sanitizer, leave them out.
-set(repetitive "*Jacobian checker*,*central differences*,mutated *,an .npz *,a tape of 100*")
+# kernel, so ThreadSanitizer, the guarded fake GPU, and the fake GPU under any sanitizer leave them out.
+set(repetitive "*Jacobian checker*,*central differences*,mutated *,an .npz *,a tape of 100*,* for 50 steps")
+string(APPEND repetitive ",with shared data: *,products of any size *,a module whose description gives *")
 set(left_out "")
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   set(left_out ",${repetitive}")
