@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <fstream>
 #include <thread>
 
@@ -39,6 +40,12 @@ bool solvesRightly(double value) {
   return max(abs(solve(a, sum(a, 1)) - 1)).item() < 1e-9;
 }
 
+/// glibc maps a heap of 64 MiB at a thread's first malloc. Making a tensor may not call it, since blocks are cached.
+void mapThreadHeap() {
+  void* volatile block = std::malloc(1);
+  std::free(block);
+}
+
 /// The callers have started, and have their stacks and heaps, by the time of `beforeWork`.
 int wrongResultsOfFourCallers(int rounds, const std::function<void()>& beforeWork) {
   std::atomic<int> wrong = 0;
@@ -46,7 +53,7 @@ int wrongResultsOfFourCallers(int rounds, const std::function<void()>& beforeWor
   std::vector<std::thread> callers;
   for (int caller = 1; caller <= 4; ++caller) {
     callers.emplace_back([&, caller] {
-      ones({1});
+      mapThreadHeap();
       for (++ready; ready < 5;) std::this_thread::yield();
       for (int round = 0; round < rounds; ++round) wrong += multipliesRightly(caller) && solvesRightly(caller) ? 0 : 1;
     });
