@@ -2,7 +2,7 @@
 #include "core/allocator.h"
 #include "cpu/blas.h"
 #include "cpu/cpu_backend.h"
-#include "cpu/map.h"
+#include "cpu/partial_sums.h"
 #include "cpu/tiled_product.h"
 #include "cpu/tuning.h"
 
@@ -113,19 +113,10 @@ void multiplyByDepths(const MatrixProduct& p, int parts) {
                         .scale = static_cast<T>(p.scale),
                         .bias = first && p.bias != nullptr ? addressOf<T>(*p.bias) : nullptr});
   });
-  const int64_t strides[] = {p.cStrides.row, p.cStrides.row, p.columns};
   parallelFor(p.rows, grainFor(parts * p.columns), [&](int64_t begin, int64_t end) {
-    T* to = c + begin * p.cStrides.row;
     for (int part = 1; part < parts; ++part) {
-      run(MapJob{Formula::AddScaled,
-                 dtypeOf<T>(),
-                 3,
-                 end - begin,
-                 p.columns,
-                 {to, to, &sums[(part - 1) * room + begin * p.columns]},
-                 strides,
-                 kUnitStrides.data()},
-          {1});
+      addRows(c + begin * p.cStrides.row, p.cStrides.row, &sums[(part - 1) * room + begin * p.columns], p.columns,
+              end - begin, p.columns);
     }
   });
 }

@@ -63,16 +63,7 @@ void multiplyBackwardAs(const Tensor& dx, const Tensor& dw, const Tensor& x, con
     }
   });
   if (!byColumns) addUpParts(sums.data(), parts, 1, columns, room);
-  T* total = addressOf<T>(dw);
-  run(MapJob{Formula::AddScaled,
-             dtypeOf<T>(),
-             3,
-             1,
-             columns,
-             {total, total, sums.data()},
-             kUnitStrides.data(),
-             kUnitStrides.data()},
-      {scale});
+  addRows(addressOf<T>(dw), columns, sums.data(), columns, 1, columns, scale);
 }
 
 }  // namespace

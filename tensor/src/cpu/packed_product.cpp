@@ -69,7 +69,7 @@ HWY_NOINLINE void packedTiles(PackedBlock<T>& block, int64_t firstRow, int64_t e
     }
     // The tile's own lines of c arrive while it computes.
     WICK_UNROLL for (int i = 0; i < Rows; ++i) {
-      WICK_UNROLL for (int64_t j = 0; j < kWidth; j += kCacheLine / sizeof(T))
+      WICK_UNROLL for (int64_t j = 0; j < kWidth; j += kLineElements<T>)
           __builtin_prefetch(block.c + block.cRows[firstRow + i] + j, 1);
     }
     const T* b = block.b;

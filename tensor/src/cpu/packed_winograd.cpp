@@ -3,6 +3,7 @@
 #include "core/thread_pool.h"
 #include "cpu/packed_product.h"
 #include "cpu/packed_windows.h"
+#include "cpu/prefetch.h"
 #include "cpu/tiled_product.h"
 #include "cpu/tuning.h"
 
@@ -242,8 +243,7 @@ class PointConvolution {
     const int64_t share = ceilDiv(tiles, owners);
     const int64_t group = std::min(share, roundUp(ceilDiv(share, ceilDiv(share, longest)), kWideTileRows));
     // An odd number of cache lines spreads the points over the sets of the cache.
-    constexpr int64_t kLine = 64 / sizeof(T);
-    const int64_t stride = (ceilDiv(group * std::max(in_, out_), kLine) | 1) * kLine;
+    const int64_t stride = (ceilDiv(group * std::max(in_, out_), kLineElements<T>) | 1) * kLineElements<T>;
     // On one thread, a point's products take the room of the windows' point before it.
     const int64_t shift = helpers == 1 ? 1 : points;
     const int64_t room = (points + shift) * stride;

@@ -7,12 +7,11 @@
 #define WICK_REGISTER_TILE_INL_H
 #endif
 
-#include "core/thread_pool.h"
+#include "cpu/prefetch.h"
 #include "cpu/tuning.h"
 #include "cpu/vector-inl.h"
 
 #include <atomic>
-#include <span>
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::HWY_NAMESPACE {
@@ -22,50 +21,12 @@ constexpr bool kHas32Registers = !HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3;
 constexpr int kMostVectors = kHas32Registers ? 4 : 2;
 constexpr int rowsFor(int vectors) { return vectors == kMostVectors ? kWideTileRows : kNarrowTileRows; }
 
-constexpr int64_t kCacheLine = 64;
-
 /// How a tile finds its operands along the depth. With 16 registers it does so little at each step that reading two
 /// tables costs a sixth of its speed, so two layouts go without. In both, the rows of b follow one another.
 enum class Walk {
   ByTables,
   AlongRows,  ///< each row of a has no gaps
   InStrip,    ///< a is (depth, kStripRows)
-};
-
-/// Spreads the fetching of a product's `upcoming` over its tiles.
-template <class T>
-struct Prefetcher {
-  Prefetcher() = default;
-  /// The tiles will have `tileRows` rows in all.
-  Prefetcher(std::span<const T> now, std::span<const T> later, int64_t tileRows)
-      : now(now), later(later), forRow(ceilDiv(std::ssize(now) + std::ssize(later), tileRows)) {}
-
-  void fetchFor(int64_t rows) {
-    if (now.empty()) std::swap(now, later);
-    const size_t count = std::min(now.size(), forRow * rows);
-    for (size_t i = 0; i < count; i += kCacheLine / sizeof(T)) __builtin_prefetch(&now[i], 0, 2);
-    now = now.subspan(count);
-  }
-
-  std::span<const T> now;
-  std::span<const T> later;
-  size_t forRow = 0;  ///< elements for each row of a tile
-};
-
-/// Likewise for the next panel of b, which lies in pieces.
-template <class T>
-struct PiecePrefetcher {
-  void fetchForTile() {
-    for (const int64_t end = std::max<int64_t>(left - forTile, 0); left > end; --left, piece += stride) {
-      for (int64_t i = 0; i < length; i += kCacheLine / sizeof(T)) __builtin_prefetch(piece + i, 0, 2);
-    }
-  }
-
-  const T* piece = nullptr;
-  int64_t length = 0;
-  int64_t stride = 0;
-  int64_t left = 0;
-  int64_t forTile = 0;
 };
 
 /// Some rows of a, times a panel of b whose rows are whole vectors.
@@ -137,7 +98,7 @@ HWY_NOINLINE void walkTiles(Panel<T>& panel, int64_t firstRow, int64_t endRow) {
     if (panel.nextPanel.left > 0) panel.nextPanel.fetchForTile();
     // The tile's own lines of c arrive while it computes.
     WICK_UNROLL for (int i = 0; i < Rows; ++i) {
-      WICK_UNROLL for (int64_t j = 0; j < Vectors * kLanes<T>; j += kCacheLine / sizeof(T))
+      WICK_UNROLL for (int64_t j = 0; j < Vectors * kLanes<T>; j += kLineElements<T>)
           __builtin_prefetch(panel.c + panel.cRows[firstRow + i] + j, 1);
     }
     const T* a[Rows];

@@ -177,8 +177,7 @@ void packStrip(const T* a, const int64_t* depths, int64_t rows, int64_t depth, T
   for (int64_t k = 0; k < depth; ++k) {
     const T* from = a + depths[k];
     for (int64_t i = 0; i < rows; i += kLanes<T>) store(load(from + i, rows - i), to + k * kStripRows + i);
-    for (int64_t i = 2 * kStripRows - 1; i >= kStripRows; i -= kCacheLine / sizeof(T))
-      __builtin_prefetch(from + i, 0, 2);
+    for (int64_t i = 2 * kStripRows - 1; i >= kStripRows; i -= kLineElements<T>) __builtin_prefetch(from + i, 0, 2);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/thread_pool.h"
+#include "cpu/prefetch.h"
 #include "cpu/tiled_product.h"
 #include "cpu/transpose.h"
 #include "cpu/tuning.h"
@@ -104,13 +105,9 @@ class FilterBlocks {
   /// A panel's weights lie in too many short pieces for the processor to fetch them ahead. This asks for share `i` of
   /// those that start at `depth`.
   void fetchShare(const Block& b, int64_t depth, int64_t i) const {
-    constexpr int64_t kLine = 64 / sizeof(T);
-    const auto fetch = [](const T* from, int64_t count) {
-      for (int64_t at = 0; at < count; at += kLine) __builtin_prefetch(from + at, 0, 2);
-    };
-    if (!forward_) return depth + i < depth_ ? fetch(at(depth + i, b.column), b.columns * taps_) : void();
+    if (!forward_) return depth + i < depth_ ? fetchIntoL2(at(depth + i, b.column), b.columns * taps_) : void();
     for (int64_t j = i; j < b.columns; j += kFiltersAtOnce)
-      fetch(at(b.column + j, depth), std::min(kFiltersAtOnce, depth_ - depth) * taps_);
+      fetchIntoL2(at(b.column + j, depth), std::min(kFiltersAtOnce, depth_ - depth) * taps_);
   }
 
   WinogradTiles<T> tile(const Block& b, T* staged, T* points, int64_t pointStride) const {
