@@ -153,6 +153,16 @@ SWEEP(productDepths) {
   checkProduct(trial, {rows, columns, trial.size("depth", around({edge}))}, 5e6);
 }
 
+/// The threads' results are just large enough for them to share adding those up.
+SWEEP(productDepthsAddedInParts) {
+  constexpr int64_t kThreads = 7;
+  setNumThreads(kThreads);
+  const int64_t columns = trial.size("columns", {46, 64});
+  const int64_t rows = trial.size("rows", around({2 * grainFor(kThreads * columns)}));
+  const int64_t depth = std::max(kThreads * kShortestDepthInPart, kDepthOverSideToShare * std::max(rows, columns));
+  checkProduct(trial, {rows, columns, depth}, 1e7);
+}
+
 /// A b that is large enough for its panels to be fetched ahead, which must stop at its end.
 SWEEP(productLargePanels) {
   const int64_t columns = trial.size("columns", {trial.tile() + 1, 4 * trial.tile()});

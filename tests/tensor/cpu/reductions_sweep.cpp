@@ -4,6 +4,7 @@
 #include "support/sweep.h"
 
 #include <wick/detail/gradients.h>
+#include <wick/detail/normalization.h>
 #include <wick/kernels.h>
 
 #include <cmath>
@@ -145,7 +146,14 @@ void checkNormalization(Trial& trial, int64_t rows, int64_t columns, bool batch)
   constexpr double kEps = 0.125;
   if (!trial.affords(2 * kReductionCost * rows * columns, 8e6)) return;
   const bool centred = batch || trial.flag("centred");
-  const bool rectify = batch && trial.flag("rectify");
+  enum Ending { Plain, Rectified, Clamped, ClampedSum };
+  const int64_t ending = batch ? trial.pick("ending", {Plain, Rectified, Clamped, ClampedSum}) : int64_t{Plain};
+  constexpr double kNoBound = std::numeric_limits<double>::infinity();
+  const kernels::Bounds bounds = ending == Plain       ? kernels::Bounds{-kNoBound, kNoBound}
+                                 : ending == Rectified ? kernels::Bounds{0, kNoBound}
+                                                       : kernels::Bounds{-0.25, 0.5};
+  const Operand addend = ending == ClampedSum ? trial.operand("addend", {rows, columns}, mostlyRowMajor(trial))
+                                              : Operand{Values(rows * columns), {}};
   Values shifted = trial.random(rows * columns);
   for (double& value : shifted) value += 2;
   const Operand x = trial.operand("x", {rows, columns}, shifted, mostlyRowMajor(trial));
@@ -160,6 +168,7 @@ void checkNormalization(Trial& trial, int64_t rows, int64_t columns, bool batch)
   Values variances(lines.count());
   Values y(dy.size());
   Values dx(dy.size());
+  Values gradAddend(dy.size());
   Values gradWeight(columns);
   Values gradBias(columns);
   for (int64_t line = 0; line < lines.count(); ++line) {
@@ -171,9 +180,11 @@ void checkNormalization(Trial& trial, int64_t rows, int64_t columns, bool batch)
     double slope = 0;
     lines.along(line, [&](int64_t i) {
       const int64_t j = i % columns;
-      y[i] = unit(i) * weight[j] + bias[j];
-      if (rectify && std::abs(y[i]) < 1e-4) dy[i] = 0;  // rounding may put it on either side of the kink
-      const double passed = rectify && y[i] < 0 ? y[i] = 0 : dy[i];
+      y[i] = unit(i) * weight[j] + bias[j] + addend[i];
+      // Rounding may put it on either side of a kink.
+      if (std::abs(y[i] - bounds.low) < 1e-4 || std::abs(y[i] - bounds.high) < 1e-4) dy[i] = 0;
+      const double passed = gradAddend[i] = y[i] > bounds.low && y[i] < bounds.high ? dy[i] : 0;
+      y[i] = std::clamp(y[i], bounds.low, bounds.high);
       gradWeight[j] += passed * unit(i);
       gradBias[j] += passed;
       dx[i] = passed * weight[j];
@@ -185,12 +196,27 @@ void checkNormalization(Trial& trial, int64_t rows, int64_t columns, bool batch)
 
   using namespace kernels;
   const Tensor gradOutput = trial.operand("gradOutput", {rows, columns}, dy).tensor;
-  NormalizedRows found =
-      batch ? NormalizedRows{{}, planeMoments(x.tensor)} : rowNorm(x.tensor, weight.tensor, bias.tensor, kEps, centred);
-  if (batch) found.output = batchNorm(x.tensor, found.moments, weight.tensor, bias.tensor, kEps, rectify);
-  const BatchNormGradients gradients =
-      batch ? batchNormBackward(gradOutput, x.tensor, found.moments, weight.tensor, bias.tensor, kEps, rectify, true)
-            : rowNormBackward(gradOutput, x.tensor, found.moments, weight.tensor, kEps);
+  NormalizedRows found;
+  BatchNormGradients gradients;
+  if (!batch) {
+    found = rowNorm(x.tensor, weight.tensor, bias.tensor, kEps, centred);
+    gradients = rowNormBackward(gradOutput, x.tensor, found.moments, weight.tensor, kEps);
+  } else if (ending == Plain || ending == Rectified) {
+    const bool rectify = ending == Rectified;
+    found.moments = planeMoments(x.tensor);
+    found.output = batchNorm(x.tensor, found.moments, weight.tensor, bias.tensor, kEps, rectify);
+    gradients = batchNormBackward(gradOutput, x.tensor, found.moments, weight.tensor, bias.tensor, kEps, rectify, true);
+  } else {
+    PlaneNormalization planes{x.tensor, weight.tensor, bias.tensor, kEps, true, {}, bounds, addend.tensor};
+    found.output = normalizePlanes(planes);
+    found.moments = {planes.moments.mean, planes.moments.variance};
+    gradients.gradWeight = zerosLike(planes.moments.mean);
+    gradients.gradBias = zerosLike(planes.moments.mean);
+    const PlaneGradients passed = normalizePlanesBackward(
+        gradOutput, planes, ending == ClampedSum ? found.output : Tensor(), {gradients.gradWeight, gradients.gradBias});
+    gradients.gradInput = passed.input;
+    if (ending == ClampedSum) trial.expect("gradAddend", passed.addend, gradAddend);
+  }
   if (centred) trial.expect("mean", found.moments.mean, means);
   trial.expect("variance", found.moments.variance, variances);
   trial.expect("output", found.output, y);
