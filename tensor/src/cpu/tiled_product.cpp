@@ -171,6 +171,11 @@ void packGroup(const ProductBlock<T>& block, Panel<T>& panel, int64_t first, int
   }
 }
 
+template <class T>
+bool hasColumnMajorA(const TiledProduct<T>& product) {
+  return product.aRows.stride == 1 && product.aDepths.stride > kStripRows;
+}
+
 /// Copies `rows` rows of a column-major a to (depth, kStripRows), and asks for those of the next strip.
 template <class T>
 void packStrip(const T* a, const int64_t* depths, int64_t rows, int64_t depth, T* to) {
@@ -181,8 +186,9 @@ void packStrip(const T* a, const int64_t* depths, int64_t rows, int64_t depth, T
   }
 }
 
-/// A narrow tile would read all of a again for each of its many panels, and write c a cache line to a row. Instead, a
-/// group of panels stays in L2, and each strip of rows meets all of them.
+/// A narrow tile would read all of a again for each of its many panels, and write c a cache line to a row. Any tile
+/// would wait for a new line of a column-major a at each step. Instead, a group of panels stays in L2, and each strip
+/// of rows meets all of them.
 template <class T>
 HWY_NOINLINE void multiplyStripByStrip(const ProductBlock<T>& block, Panel<T>& whole) {
   const TiledProduct<T>& product = block.product;
@@ -193,7 +199,7 @@ HWY_NOINLINE void multiplyStripByStrip(const ProductBlock<T>& block, Panel<T>& w
   const int64_t groupColumns = ceilDiv(panels, groups) * kWidth<T>;
 
   Panel<T> panel = whole;
-  const bool columnMajor = product.aRows.stride == 1 && product.aDepths.stride > kStripRows;
+  const bool columnMajor = hasColumnMajorA(product);
   panel.walk = columnMajor ? Walk::InStrip : product.aDepths.stride == 1 ? Walk::AlongRows : Walk::ByTables;
   if (columnMajor) {
     panel.a = strip;
@@ -225,12 +231,13 @@ void multiplyByPanels(const TiledProduct<T>& product) {
   int64_t aDepths[kDepthBlock];
   int64_t bDepths[kDepthBlock];
 
-  const int64_t depthBlocks = ceilDiv(product.depth, kDepthBlock);
+  const int64_t panels = ceilDiv(product.columns, kWidth<T>);
+  const bool inStrips = (!kHas32Registers || hasColumnMajorA(product)) && !product.packed &&
+                        product.rows >= kRowsWorthPacking && panels > 1;
+  const int64_t depthBlocks = ceilDiv(product.depth, inStrips && kHas32Registers ? kWideStripDepth : kDepthBlock);
   const int64_t depthBlock = depthBlocks == 1 ? kDepthBlock : roundUp(ceilDiv(product.depth, depthBlocks), kLanes<T>);
   Panel<T> panel{};
   panel.scale = product.scale;
-  const int64_t panels = ceilDiv(product.columns, kWidth<T>);
-  const bool inStrips = !kHas32Registers && !product.packed && product.rows >= kRowsWorthPacking && panels > 1;
   const bool told = !product.upcoming[0].empty() || !product.upcoming[1].empty();
   if (told)
     panel.prefetcher = {product.upcoming[0], product.upcoming[1],

@@ -24,6 +24,8 @@ constexpr int64_t kStripRows = 24;
 /// L2.
 constexpr int64_t kDepthBlock = 256;
 constexpr int64_t kRowBlock = 528;
+/// The depth of a block where the widest tiles run strip by strip. A strip and a panel then share L1.
+constexpr int64_t kWideStripDepth = 96;
 /// A group of panels takes a quarter of the smaller L2 that goes with 16 registers.
 constexpr int64_t kPanelGroupBytes = 128 << 10;
 /// Copying a panel together pays when this many rows read it.

@@ -102,6 +102,17 @@ SWEEP(productBlocks) {
                5e6);
 }
 
+/// A column-major a, as in a weight's gradient, for which the widest tiles take strips and shorter blocks too.
+SWEEP(productWideStrips) {
+  const int64_t group = trial.elementsIn(kPanelGroupBytes) / kWideStripDepth / trial.tile() * trial.tile();
+  checkProduct(trial,
+               {trial.size("rows", around({kRowsWorthPacking}, {3 * kStripRows - 1, kRowBlock + 1})),
+                trial.size("columns", around({trial.tile(), group}, {trial.tile() + trial.lanes()})),
+                trial.size("depth", around({kWideStripDepth}, {1, 2 * kWideStripDepth, 2 * kWideStripDepth + 1})),
+                Layout::ColumnMajor},
+               5e6);
+}
+
 /// Few rows times a transposed b, as in a Linear layer on one sample.
 SWEEP(productDots) {
   const int64_t block = kVectorsPerDotBlock * trial.lanes();
