@@ -96,6 +96,13 @@ HWY_NOINLINE void multiplySparseBlock(const PackedProduct<T>& p, const SparseBlo
   }
 }
 
+double mostNonzerosToSkip() {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if (__builtin_cpu_is("intel")) return kMostNonzerosToSkipOnIntel;
+#endif
+  return kMostNonzerosToSkip;
+}
+
 /// By a sample: the middle of each of some rows.
 template <class T>
 bool isSparse(const PackedProduct<T>& p) {
@@ -109,7 +116,7 @@ bool isSparse(const PackedProduct<T>& p) {
     nonzeros += static_cast<int64_t>(hwy::PopCount(nonzerosIn(a, length)));
     seen += length;
   }
-  return static_cast<double>(nonzeros) < kMostNonzerosToSkip * static_cast<double>(seen);
+  return static_cast<double>(nonzeros) < mostNonzerosToSkip() * static_cast<double>(seen);
 }
 
 /// The rows that have `segment`, from `first` on. A row without any segment comes once, for its epilogue.

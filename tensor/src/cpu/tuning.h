@@ -99,9 +99,10 @@ constexpr int64_t kRowDepthBlock = 1024;
 constexpr int64_t kRowsFetchedAhead = 16;
 /// With fewer rows, reading the filters is what takes the time.
 constexpr int64_t kRowsToHideFilterLoads = 4;
-/// Zeros are left out if at most this share of some rows is not 0. On Zen 4 that pays up to 0.8, and processors with
-/// more multiply-adds for each load need fewer.
+/// Zeros are left out if at most this share of some rows is not 0. On Zen 4 that pays up to 0.8. Intel's AVX-512 has
+/// more multiply-adds for each load, and there it loses at 0.5.
 constexpr double kMostNonzerosToSkip = 0.6;
+constexpr double kMostNonzerosToSkipOnIntel = 0.4;
 constexpr int64_t kRowsSampledForZeros = 4;
 constexpr int64_t kShortestSparseDepth = 32;
 /// Such a row has this many sums, or half as many twice. The block of filters stays in L1, and a bit stands for each of

@@ -142,7 +142,8 @@ SWEEP(packedSparseProduct) {
       trial.size("depth", around({kShortestSparseDepth, block, kLongestSparseBlock}, {2 * block + 1}));
   const int64_t columns = trial.size("columns", around({width / 2, width}, {5 * width / 2 + 1}));
   PackedCase c{trial.pick("rows", {2, kRowsSampledForZeros + 1, 13}), depth, columns};
-  c.zeroShare = 1 - kMostNonzerosToSkip * static_cast<double>(trial.pick("tenths of the limit", {1, 7, 7, 10})) / 10;
+  const double limit = trial.flag("Intel's limit") ? kMostNonzerosToSkipOnIntel : kMostNonzerosToSkip;
+  c.zeroShare = 1 - limit * static_cast<double>(trial.pick("tenths of the limit", {1, 7, 7, 10})) / 10;
   c.check(trial, Method::Cheapest, trial.flag("NaN"));
 }
 
@@ -153,7 +154,7 @@ SWEEP(packedSparseConvolution) {
   const int64_t groups = trial.each("groups", {1, 2});
   PackedCase c{1, in, trial.pick("halves", {1, 3}) * kSparseVectors / 2 * trial.lanes() + trial.pick("more", {0, 1}),
                groups};
-  c.zeroShare = 0.7;
+  c.zeroShare = 1 - 0.7 * kMostNonzerosToSkipOnIntel;
   c.along(2, 2, 1, 1);
   c.along(4, 3, trial.pick("stride", {1, 2}), padding, trial.pick("dilation", {1, 2}));
   c.check(trial, method);
