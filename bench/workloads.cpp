@@ -102,6 +102,10 @@ Step cmulPass(const Settings& settings) {
   return onePass(std::make_shared<CMul>(32, 16, 16), randomInput({{64, 32, 16, 16}}, settings), settings);
 }
 
+Step dropoutPass(const Settings& settings) {
+  return onePass(std::make_shared<Dropout>(0.2), randomInput({{128, 256}}, settings), settings);
+}
+
 Step matmulPass(const Settings& settings) {
   const Table input{randomInput({{32, 1, 64, 48}}, settings), randn({8, 48, 64}, DType::Float32, settings.device)};
   return onePass(std::make_shared<MatMul>(), input, settings);
@@ -133,6 +137,7 @@ std::vector<Workload> workloads() {
       training("lltm-large", lltmLarge, {.sizes = {128, 128, 256}, .sequence = true, .large = true}),
       training("field", field, {.sizes = {1 << 18, 32}, .large = true}),
       training("faces", faces, {.sizes = {128, 16, 40, 40}, .large = true}),
+      {"dropout-pass", dropoutPass, true},
   };
 }
 

@@ -37,6 +37,7 @@ class CpuBackend final : public PortableBackend<CpuBackend> {
   void copy(const Tensor& to, const Tensor& from) override;
   void fill(const Tensor& to, double value) override;
   void map(Formula formula, Operands operands, const Constants& constants) override;
+  void random(const Tensor& to, const RandomDraw& draw) override;
 
   void sum(const Tensor& to, const SumTerms& terms, Extent extent) override;
   bool softmax(const Tensor& to, const Tensor& from, bool logarithm) override;

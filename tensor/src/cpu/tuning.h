@@ -177,5 +177,7 @@ constexpr int64_t kStagedElements = 256;
 /// At least this many short rows run several at a time, as rows of at most that many elements.
 constexpr int64_t kFewestRowsToWiden = 32;
 constexpr int64_t kWidestRow = 1024;
+/// Dropout's numbers are drawn in runs of this many: a bit for each in the widest vector.
+constexpr int64_t kDrawnAtOnce = 512;
 
 }  // namespace wick

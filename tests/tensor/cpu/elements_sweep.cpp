@@ -1,6 +1,7 @@
 // Copying, transposition and element-wise kernels: copy.cpp, transpose.cpp, map.cpp and blocks.h.
 #include "core/thread_pool.h"
 #include "cpu/tuning.h"
+#include "portable/random.h"
 #include "support/sweep.h"
 
 namespace sweep {
@@ -62,6 +63,25 @@ SWEEP(elementThreads) {
   const int64_t elements = threads * kElementsPerPart;
   const int64_t columns = trial.size("columns", around({kElementsAtSeam, elements}, {3}));
   checkElements(trial, ceilDiv(elements, columns), columns);
+}
+
+/// Dropout's numbers are those of the scalar generator, also where its position carries into the upper word.
+SWEEP(bernoulliRuns) {
+  const int64_t threads = trial.each("threads", {1, 3});
+  setNumThreads(static_cast<int>(threads));
+  const int64_t count = trial.size("count", around({kDrawnAtOnce, 2 * kDrawnAtOnce, threads * kElementsPerPart}, {1}));
+  const double probability = static_cast<double>(trial.each("tenths", {0, 3, 10})) / 10;
+  const auto seed = static_cast<uint64_t>(trial.pick("seed", {1, -3}));
+  const auto position = static_cast<uint64_t>(trial.each("position", {0, (int64_t{1} << 32) - 7}));
+  if (!trial.affords(kElementCost * count)) return;
+  Values expected(count);
+  for (int64_t i = 0; i < count; ++i)
+    expected[i] = portable::philox(seed, position + i / 4).word[i % 4] < std::floor(probability * 0x1p32) ? -2 : 0;
+  Generator generator(seed);
+  generator.advance(position);
+  const Operand x = trial.destination("x", {count}, Layout::RowMajor);
+  fillBernoulli(x.tensor, probability, -2, generator);
+  trial.expect("numbers", x.tensor, expected);
 }
 
 }  // namespace
