@@ -26,7 +26,7 @@ struct Workload {
   bool large = false;  ///< it runs only when it is named
 };
 
-/// The twins of those in peer/torch_steps.py and peer/torch_large.py.
+/// The twins of those in peer/torch_steps.py and peer/torch_large.py, and `dropout-pass`.
 std::vector<Workload> workloads();
 
 }  // namespace bench
