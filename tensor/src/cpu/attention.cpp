@@ -6,16 +6,21 @@
 namespace wick {
 namespace {
 
-/// Adds (2, keys, size) to the gradients of a key head's keys and values, or with `accumulate` false writes them.
+/// Adds the keys [begin, end) of `sums`, which is (2, keys, size), to the gradients of a key head's keys and values, or
+/// with `accumulate` false writes them.
 template <class T>
-void storeKeyHead(const AttentionProblem& p, int64_t keyHead, const Tensor& sums, bool accumulate) {
-  const T* from = addressOf<T>(sums);
+void storeKeyHead(const AttentionProblem& p, int64_t keyHead, const T* sums, int64_t begin, int64_t end,
+                  bool accumulate) {
   for (const Tensor* gradient : {&p.gradients.key, &p.gradients.value}) {
     const Shape& sizes = gradient->sizes();
     const Shape& strides = gradient->strides();
-    T* to = addressOf<T>(*gradient) + keyHead / sizes[1] * strides[0] + keyHead % sizes[1] * strides[1];
-    for (int64_t key = 0; key < sizes[2]; ++key, from += sizes[3], to += strides[2])
+    T* head = addressOf<T>(*gradient) + keyHead / sizes[1] * strides[0] + keyHead % sizes[1] * strides[1];
+    for (int64_t key = begin; key < end; ++key) {
+      const T* from = sums + key * sizes[3];
+      T* to = head + key * strides[2];
       accumulate ? std::transform(from, from + sizes[3], to, to, std::plus()) : std::copy_n(from, sizes[3], to);
+    }
+    sums += sizes[2] * sizes[3];
   }
 }
 
@@ -52,13 +57,18 @@ void attendInParts(const AttentionProblem& p) {
       if (sumsKeys && (i == begin || i % forKeyHead == 0)) std::fill_n(addressOf<T>(sums), sums.nElement(), T{0});
       attendBlock(p, {i / blocks / heads, i / blocks % heads, first, std::min(kQueryBlock, time - first), workspace,
                       sums, gradBias});
-      if (sumsKeys && (i + 1) % forKeyHead == 0) storeKeyHead<T>(p, i / forKeyHead, sums, false);
+      if (sumsKeys && (i + 1) % forKeyHead == 0) storeKeyHead<T>(p, i / forKeyHead, addressOf<T>(sums), 0, keys, false);
     }
   });
   // A thread that stopped inside a key head still holds its share of that head's gradients.
-  for (int part = 0; sumsKeys && part < parts; ++part) {
-    const int64_t end = count * (part + 1) / parts;
-    if (end % forKeyHead != 0) storeKeyHead<T>(p, end / forKeyHead, keySums[part], true);
+  if (sumsKeys && count % (parts * forKeyHead) != 0) {
+    parallelFor(keys, grainFor(2 * size * (parts - 1)), [&](int64_t begin, int64_t end) {
+      for (int part = 0; part < parts; ++part) {
+        const int64_t stop = count * (part + 1) / parts;
+        const T* sums = addressOf<T>(keySums) + part * keySums.stride(0);
+        if (stop % forKeyHead != 0) storeKeyHead(p, stop / forKeyHead, sums, begin, end, true);
+      }
+    });
   }
   if (sharedBias) cpuBackend().sum(p.gradBias, {biasSums}, {1, parts, p.gradBias.nElement()});
 }
