@@ -18,6 +18,44 @@ struct Range {
   int64_t count;
 };
 
+/// A side of c in nearly equal shares. They meet at whole tiles, or at multiples of `finer` if tiles are too few.
+struct Cut {
+  Cut(int64_t side, int64_t shares, int64_t tile, int64_t finer)
+      : side(side), shares(shares), unit(side % (tile * shares) == 0 || side >= 8 * tile * shares ? tile : finer) {}
+
+  Range operator[](int64_t share) const {
+    const auto start = [&](int64_t i) { return std::min(ceilDiv(side, unit) * i / shares * unit, side); };
+    return {start(share), start(share + 1) - start(share)};
+  }
+  int64_t longest() const { return ceilDiv(ceilDiv(side, unit), shares) * unit; }
+
+  int64_t side, shares, unit;
+};
+
+/// Each thread takes one rectangle of c.
+struct Grid {
+  Grid(const MatrixProduct& p, int down, int across)
+      : rows(p.rows, down, kTileRowMultiple, 2), columns(p.columns, across, kTileColumnMultiple, 16) {}
+
+  /// Of the largest rectangle, for one step of the depth. Lanes that a narrow tile leaves out save only half their
+  /// time.
+  int64_t cost() const {
+    const int64_t width = (columns.longest() + roundUp(columns.longest(), kTileColumnMultiple)) / 2;
+    return rows.longest() * width + kCostOfFetchingOperand * (rows.longest() + columns.longest());
+  }
+
+  Cut rows, columns;
+};
+
+Grid cheapestGrid(const MatrixProduct& p, int parts) {
+  Grid best(p, parts, 1);
+  for (int across = 2; across <= parts; ++across) {
+    if (parts % across != 0) continue;
+    if (const Grid grid(p, parts / across, across); grid.cost() < best.cost()) best = grid;
+  }
+  return best;
+}
+
 bool suitsBlas(const MatrixProduct& p) {
   const int64_t shortest = std::min({p.rows, p.columns, p.depth});
   return shortest >= kShortestBlasSide &&
@@ -139,16 +177,12 @@ void multiplyInParts(const MatrixProduct& p) {
   if (p.batch.count * p.summed.count == 1 && !suitsBlas(p) && p.depth >= parts * kShortestDepthInPart &&
       p.depth >= kDepthOverSideToShare * std::max(p.rows, p.columns))
     return multiplyByDepths<T>(p, parts);
-  // Each thread reads all of the operand that is not cut, so cut the larger one.
-  const bool byColumns = p.columns > p.rows && p.columns >= parts * kTileColumnMultiple / 2;
-  const int64_t side = byColumns ? p.columns : p.rows;
-  int64_t unit = byColumns ? kTileColumnMultiple : kTileRowMultiple;
-  if (side % (unit * parts) != 0 && side < 8 * unit * parts) unit = byColumns ? 16 : 2;
-  parallelParts(parts, ceilDiv(side, unit), [&](int, int64_t begin, int64_t end) {
-    const Range cut{begin * unit, std::min(end * unit, side) - begin * unit};
-    for (int64_t step = 0; begin < end && step < p.batch.count; ++step) {
-      multiplyPiece<T>(p, step, byColumns ? allRows : cut, byColumns ? cut : allColumns);
-    }
+  const Grid grid = cheapestGrid(p, parts);
+  parallelParts(parts, parts, [&](int part, int64_t /*begin*/, int64_t /*end*/) {
+    const Range rows = grid.rows[part / grid.columns.shares];
+    const Range columns = grid.columns[part % grid.columns.shares];
+    for (int64_t step = 0; rows.count > 0 && columns.count > 0 && step < p.batch.count; ++step)
+      multiplyPiece<T>(p, step, rows, columns);
   });
 }
 

@@ -48,6 +48,8 @@ constexpr int64_t kVectorsPerDotBlock = 256;
 /// that much.
 constexpr int64_t kDepthOverSideToShare = 8;
 constexpr int64_t kShortestDepthInPart = 128;
+/// Otherwise each takes a rectangle of the result. Fetching an element of an operand costs this many multiply-adds.
+constexpr int64_t kCostOfFetchingOperand = 16;
 /// OpenBLAS packs both operands, which pays only when every side is long.
 constexpr int64_t kShortestBlasSide = 384;
 /// The widest tiles, those of Float32 on AVX-512, stay ahead of it for longer.

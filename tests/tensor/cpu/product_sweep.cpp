@@ -152,6 +152,15 @@ SWEEP(productThreads) {
                        .cBatch = batch});
 }
 
+/// Both sides are cut, at whole tiles or between them.
+SWEEP(productGrids) {
+  const int64_t threads = trial.each("threads", {4, 6});
+  setNumThreads(static_cast<int>(threads));
+  const int64_t rows = trial.size("rows", around({4 * kTileRowMultiple}, {8 * 2 * kTileRowMultiple + 1}));
+  const int64_t columns = trial.size("columns", around({2 * kTileColumnMultiple}, {3 * kTileColumnMultiple + 17}));
+  checkProduct(trial, {rows, columns, ceilDiv(threads * kMultiplyAddsPerPart, rows * columns)});
+}
+
 /// Just deep enough for the threads to share the depth.
 SWEEP(productDepths) {
   const int64_t threads = trial.each("threads", {2, 3, 7});
