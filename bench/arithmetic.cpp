@@ -8,6 +8,17 @@ namespace bench {
 
 using namespace wick;
 
+namespace {
+
+/// The elements of its matrices, over all the layers of a stack.
+int64_t weightCount(nn::Module& module) {
+  int64_t count = 0;
+  for (const Tensor& parameter : module.parameters().first) count += parameter.dim() == 2 ? parameter.nElement() : 0;
+  return count;
+}
+
+}  // namespace
+
 MultiplyAdds multiplyAdds(const nn::Module& net, const nn::Value& input) {
   const nn::ModulePtr copy = net.clone();
   copy->keepOutputs();
@@ -23,7 +34,8 @@ MultiplyAdds multiplyAdds(const nn::Module& net, const nn::Value& input) {
     if (const auto* lltm = dynamic_cast<nn::SeqLLTM*>(module))
       std::tie(onInput, others) = std::pair(3 * lltm->inputSize, 3 * lltm->stateSize);
     if (const auto* lstm = dynamic_cast<nn::SeqLSTM*>(module))
-      std::tie(onInput, others) = std::pair(4 * lstm->inputSize, 4 * lstm->stateSize);
+      std::tie(onInput, others) =
+          std::pair(4 * lstm->inputSize, weightCount(*module) / lstm->stateSize - 4 * lstm->inputSize);
     if (const auto* heads = dynamic_cast<nn::MultiheadAttention*>(module))
       others = 3 * heads->size + 2 * module->output().size(1);
     if (dynamic_cast<nn::MatMul*>(module) != nullptr) others = input[0].size(-1);
