@@ -37,7 +37,7 @@ target_compile_options(wick_test_cases PRIVATE -fno-sanitize=undefined)
 add_executable(wick-tests)
 target_link_libraries(wick-tests PRIVATE wick_test_cases wick_test_support wick::wick ${WICK_LIBRARIES})
 
-add_executable(wick-steady-state-tests steady_state_test.cpp nn/model/catalogue.cpp nn/optim/optimizer_cases.cpp)
+add_executable(wick-steady-state-tests steady_state_test.cpp stack_test.cpp nn/model/catalogue.cpp nn/optim/optimizer_cases.cpp)
 wick_configure_test(wick-steady-state-tests)
 target_link_libraries(wick-steady-state-tests PRIVATE wick_test_support wick::wick ${WICK_LIBRARIES})
 

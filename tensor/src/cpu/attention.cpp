@@ -37,7 +37,7 @@ void attendInParts(const AttentionProblem& p) {
   const int parts = partsFor(count, grainFor(2 * std::min(time, kQueryBlock) * keys * size, kMultiplyAddsPerPart));
 
   const bool sumsKeys = p.gradOutput.defined() && forKeyHead > 1;
-  const Tensor workspaces = empty({parts, 3, size, kQueryBlock}, query.dtype());
+  const Tensor workspaces = empty({parts, 3 * size + 2 * kKeyBlock, kQueryBlock}, query.dtype());
   const Tensor keySums = sumsKeys ? empty({parts, 2, keys, size}, query.dtype()) : Tensor();
   // Where blocks share elements of the bias, each thread sums their gradients by itself.
   const bool sharedBias = p.gradBias.defined() && parts > 1 && p.gradBias.nElement() < p.bias.nElement();

@@ -19,7 +19,7 @@ constexpr int64_t kKeysInWord = 32;
 /// Some queries of one head, and memory for the thread that works on them.
 struct QueryBlock {
   int64_t sample, head, first, count;
-  const Tensor& workspace;  ///< row-major (3, size, kQueryBlock)
+  const Tensor& workspace;  ///< row-major (3 * size + 2 * kKeyBlock, kQueryBlock)
   // In a backward pass, what the block adds to.
   const Tensor& gradKeysAndValues;  ///< row-major (2, keys, size); undefined if the block is its key head's only one
   const Tensor& gradBias;           ///< expanded to (batch, heads, time, keys), or undefined

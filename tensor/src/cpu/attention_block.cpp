@@ -230,8 +230,6 @@ class BlockAttention {
     }
   }
 
-  HWY_ALIGN T weights_[kKeyBlock * kQueryBlock];
-  HWY_ALIGN T slopes_[kKeyBlock * kQueryBlock];
   HWY_ALIGN T largest_[kQueryBlock];
   HWY_ALIGN T sums_[kQueryBlock];
   HWY_ALIGN Bits kept_[ceilDiv(kKeyBlock, kKeysInWord)][kQueryBlock];
@@ -242,6 +240,8 @@ class BlockAttention {
   const T* const padding_;
   int64_t keys_;  ///< up to the last that any of these queries sees
   const bool drops_;
+  T* const weights_ = space(3);
+  T* const slopes_ = weights_ + kKeyBlock * kQueryBlock;
 };
 
 template <class T>

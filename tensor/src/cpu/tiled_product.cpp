@@ -190,10 +190,9 @@ void packStrip(const T* a, const int64_t* depths, int64_t rows, int64_t depth, T
 /// would wait for a new line of a column-major a at each step. Instead, a group of panels stays in L2, and each strip
 /// of rows meets all of them.
 template <class T>
-HWY_NOINLINE void multiplyStripByStrip(const ProductBlock<T>& block, Panel<T>& whole) {
+HWY_NOINLINE void multiplyStripByStrip(const ProductBlock<T>& block, Panel<T>& whole, T* strip) {
   const TiledProduct<T>& product = block.product;
   HWY_ALIGN T packed[kPanelGroupBytes / sizeof(T)];
-  HWY_ALIGN T strip[kDepthBlock * kStripRows];
   const int64_t panels = ceilDiv(product.columns, kWidth<T>);
   const int64_t groups = ceilDiv(panels, std::ssize(packed) / (whole.depth * kWidth<T>));
   const int64_t groupColumns = ceilDiv(panels, groups) * kWidth<T>;
@@ -225,7 +224,7 @@ HWY_NOINLINE void multiplyStripByStrip(const ProductBlock<T>& block, Panel<T>& w
 
 template <class T>
 void multiplyByPanels(const TiledProduct<T>& product) {
-  HWY_ALIGN T packed[kDepthBlock * kWidth<T>];
+  HWY_ALIGN T packed[kDepthBlock * std::max(kWidth<T>, kStripRows)];  // a panel of b, or a strip of a
   int64_t aRows[kRowBlock];
   int64_t cRows[kRowBlock];
   int64_t aDepths[kDepthBlock];
@@ -258,7 +257,7 @@ void multiplyByPanels(const TiledProduct<T>& product) {
         panel.a = product.a + repeat * product.repeats.a;
         const ProductBlock<T> block{product, k, product.b + repeat * product.repeats.b, ownDepths,
                                     product.c + repeat * product.repeats.c};
-        inStrips ? multiplyStripByStrip(block, panel) : multiplyPanelByPanel(block, panel, packed);
+        inStrips ? multiplyStripByStrip(block, panel, packed) : multiplyPanelByPanel(block, panel, packed);
       }
     }
   }
