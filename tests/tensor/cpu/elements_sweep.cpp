@@ -75,8 +75,11 @@ SWEEP(bernoulliRuns) {
   const auto position = static_cast<uint64_t>(trial.each("position", {0, (int64_t{1} << 32) - 7}));
   if (!trial.affords(kElementCost * count)) return;
   Values expected(count);
-  for (int64_t i = 0; i < count; ++i)
-    expected[i] = portable::philox(seed, position + i / 4).word[i % 4] < std::floor(probability * 0x1p32) ? -2 : 0;
+  const auto limit = static_cast<uint64_t>(probability * 0x1p32);
+  for (int64_t i = 0; i < count; ++i) {
+    const uint64_t word = portable::philox(seed, position + i / 4).word[i % 4];
+    expected[i] = word < limit ? -2 : 0;
+  }
   Generator generator(seed);
   generator.advance(position);
   const Operand x = trial.destination("x", {count}, Layout::RowMajor);
