@@ -51,6 +51,7 @@ namespace {
 constexpr int kDevices = 2;
 constexpr size_t kArenaBytes = size_t{60} << 30;
 constexpr size_t kAlignment = 256;
+constexpr uintptr_t kHugePage = 2 << 20;
 
 struct Block {
   size_t bytes;
@@ -59,6 +60,11 @@ struct Block {
 using Blocks = std::map<const char*, Block>;
 
 struct Machine {
+  /// Changing the protection takes time for each page that is mapped, so a protected arena has few and large ones.
+  Machine() {
+    if (accesses == 0) madvise(arena, kArenaBytes, MADV_HUGEPAGE);
+  }
+
   std::mutex mutex;
   int accesses = schedule() == Schedule::Ordered ? 0 : 1;
   char* arena = static_cast<char*>(mmap(nullptr, kArenaBytes, accesses == 0 ? PROT_NONE : PROT_READ | PROT_WRITE,
@@ -216,11 +222,9 @@ cudaError_t cudaFree(void* devPtr) {
   const auto block = machine().blocks.extract(static_cast<const char*>(devPtr));
   if (block.empty()) return cudaErrorInvalidValue;
   machine().used -= block.mapped().bytes;
-  // Changing the protection takes time for each page that is mapped.
-  constexpr uintptr_t kPage = 4096;
-  const size_t skip = (kPage - reinterpret_cast<uintptr_t>(devPtr) % kPage) % kPage;
+  const size_t skip = (kHugePage - reinterpret_cast<uintptr_t>(devPtr) % kHugePage) % kHugePage;
   if (block.mapped().bytes > skip)
-    madvise(static_cast<char*>(devPtr) + skip, (block.mapped().bytes - skip) / kPage * kPage, MADV_DONTNEED);
+    madvise(static_cast<char*>(devPtr) + skip, (block.mapped().bytes - skip) / kHugePage * kHugePage, MADV_DONTNEED);
   return cudaSuccess;
 }
 
