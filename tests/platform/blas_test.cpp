@@ -2,9 +2,11 @@
 #include "support/support.h"
 
 #include <wick/armadillo.h>
+#include <wick/tensor/machine.h>
 
 #include <cblas.h>
 #include <dlfcn.h>
+#include <hwy/targets.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -76,11 +78,13 @@ TEST_CASE("the build of OpenBLAS that was asked for is the one that runs") {
 /// Counts the callers that are inside OpenBLAS's product at once.
 std::atomic<int> callersInside = 0;
 std::atomic<bool> callersMet = false;
+std::atomic<int> products = 0;
 
 extern "C" void cblas_sgemm(CBLAS_ORDER order, CBLAS_TRANSPOSE transA, CBLAS_TRANSPOSE transB, blasint m, blasint n,
                             blasint k, float alpha, const float* a, blasint lda, const float* b, blasint ldb,
                             float beta, float* c, blasint ldc) {
   static const auto real = reinterpret_cast<decltype(&cblas_sgemm)>(dlsym(RTLD_NEXT, "cblas_sgemm"));
+  ++products;
   if (++callersInside > 1) callersMet = true;
   std::this_thread::sleep_for(std::chrono::milliseconds(5));
   real(order, transA, transB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
@@ -90,6 +94,31 @@ extern "C" void cblas_sgemm(CBLAS_ORDER order, CBLAS_TRANSPOSE transA, CBLAS_TRA
 TEST_CASE("several callers get right results, and enter together unless the build is serial") {
   CHECK(wrongResultsOfFourCallers(10, [] {}) == 0);
   CHECK(callersMet == (openblas_get_parallel() != OPENBLAS_SEQUENTIAL));
+}
+
+std::string pretendedKernel;
+
+extern "C" char* openblas_get_corename() {
+  static const auto real =
+      reinterpret_cast<decltype(&openblas_get_corename)>(dlsym(RTLD_NEXT, "openblas_get_corename"));
+  return pretendedKernel.empty() ? real() : pretendedKernel.data();
+}
+
+TEST_CASE("large products go to OpenBLAS unless its kernel is one for narrower vectors than the processor's") {
+  setNumThreads(1);
+  hwy::SetSupportedTargetsForTest(0);
+  const std::string vectors = machineInfo().vectors;
+  const Tensor a = ones({1024, 1024});
+  const auto goesToBlas = [&](const char* kernel) {
+    pretendedKernel = kernel;
+    products = 0;
+    CHECK(max(abs(matmul(a, a) - 1024)).item() == 0);
+    CHECK(machineInfo().warning.empty() == (products > 0));
+    return products > 0;
+  };
+  CHECK(goesToBlas("SkylakeX"));
+  CHECK(goesToBlas("Haswell") == (vectors != "AVX-512"));
+  CHECK(goesToBlas("Prescott") == !vectors.starts_with("AVX"));
 }
 
 TEST_CASE("without room for OpenBLAS's buffer, a product and each decomposition throw, and work once there is room") {

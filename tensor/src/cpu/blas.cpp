@@ -1,13 +1,17 @@
 #include "cpu/blas.h"
 
+#include "cpu/tiled_product.h"
+
 #include <wick/detail/message.h>
 #include <wick/tensor/runtime.h>
 
 #include <cblas.h>
 #include <dlfcn.h>
 #include <semaphore.h>
+#include <strings.h>
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <thread>
@@ -62,6 +66,20 @@ int exchangeOpenMPThreads(int count) {
   return old;
 }
 
+/// In Float32. A kernel that is not listed here is newer than the list.
+int64_t lanesOfBlasKernel() {
+  const auto isAmong = [](std::initializer_list<const char*> names) {
+    return std::any_of(names.begin(), names.end(),
+                       [](const char* name) { return strcasecmp(name, openblas_get_corename()) == 0; });
+  };
+  if (isAmong({"Unknown",     "Generic",   "Katmai",       "Coppermine", "Northwood",  "Prescott",
+               "Banias",      "Atom",      "Core2",        "Penryn",     "Dunnington", "Nehalem",
+               "Athlon",      "Opteron",   "Opteron_SSE3", "Barcelona",  "Nano",       "Bobcat",
+               "Sandybridge", "Bulldozer", "Piledriver",   "Steamroller"}))
+    return 4;
+  return isAmong({"Haswell", "Zen", "Excavator"}) ? 8 : 16;
+}
+
 struct BlasOperand {
   BlasOperand(MatrixStrides strides, int64_t rows, int64_t columns)
       : transpose(strides.isRowMajor(rows, columns) ? CblasNoTrans : CblasTrans),
@@ -100,6 +118,8 @@ BlasTicket::~BlasTicket() {
   --blasCallers;
   sem_post(tickets());
 }
+
+bool blasHasNarrowerVectors() { return lanesOfBlasKernel() < tileWidths(DType::Float32).vector; }
 
 void lockBlas() {
   for (int i = 0; i < ticketCount(); ++i) takeTicket();

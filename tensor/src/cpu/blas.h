@@ -17,6 +17,9 @@ class BlasTicket {
   int openMPThreads_ = 0;  ///< the setting to put back, if any
 };
 
+/// Whether its kernel is one for narrower vectors than ours, as on a processor that is newer than OpenBLAS.
+bool blasHasNarrowerVectors();
+
 /// For `fork`: takes every ticket, and gives them back.
 void lockBlas();
 void unlockBlas();

@@ -60,7 +60,7 @@ bool suitsBlas(const MatrixProduct& p) {
   const int64_t shortest = std::min({p.rows, p.columns, p.depth});
   return shortest >= kShortestBlasSide &&
          (shortest >= kShortestBlasSideForWideTiles || tileWidths(p.c->dtype()).tile < kTileColumnMultiple) &&
-         !detail::SoloScope::isOpen() &&
+         !detail::SoloScope::isOpen() && !blasHasNarrowerVectors() &&
          std::max({p.rows, p.columns, p.depth, p.aStrides.row, p.aStrides.column, p.bStrides.row, p.bStrides.column,
                    p.cStrides.row}) <= INT_MAX;
 }
