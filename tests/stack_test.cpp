@@ -1,6 +1,8 @@
 // The kernels keep their panels on the stack, and the manual says how much of it a user's thread needs.
 #include "support/support.h"
 
+#include <wick/nn/all.h>
+
 #include <pthread.h>
 
 #include <algorithm>

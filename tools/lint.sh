@@ -9,6 +9,11 @@ tools/check_includes.py
 tools/check_snippets.py
 git ls-files '*.h' '*.cpp' '*.cu' | xargs clang-format --dry-run --Werror
 
+# A unity build hides an include that a source lacks. The vector kernels are never part of one.
+git grep -L foreach_target -- 'tensor/src/*.cpp' 'nn/src/*.cpp' | xargs -P "$(nproc)" -n 16 \
+  clang++ -std=c++20 -fsyntax-only -DWICK_NEON_TARGETS=0 -I{tensor,nn,build-lint}/include -I{tensor,nn}/src
+echo "Each source of the library compiles by itself."
+
 mapfile -t scripts < <(git ls-files '*.py')
 ruff check "${scripts[@]}"
 mypy "${scripts[@]}"

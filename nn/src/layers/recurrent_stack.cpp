@@ -5,6 +5,8 @@
 
 #include <wick/detail/whole_recurrence.h>
 
+#include <cmath>
+
 namespace wick::nn {
 namespace {
 

@@ -1,6 +1,8 @@
 // Operators that pick or place elements by index. A negative index counts from the end.
 #include "import/graph/operators.h"
 
+#include <cmath>
+
 namespace wick::nn::imported {
 namespace {
 
