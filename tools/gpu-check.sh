@@ -55,6 +55,7 @@ sharded() {
 }
 
 export WICK_TEST_DEVICE=cuda
+$tests --count  # Without a GPU it says so, and the script ends.
 switches=(off on)
 for on in 0 1; do
   export WICK_EXPERIMENTAL_GPU=$on
